@@ -1,0 +1,1 @@
+"""The bundled exercises, one TOML file each."""

@@ -1,0 +1,1 @@
+"""Generate and mark simple linear regression homework."""

@@ -1,0 +1,1 @@
+"""Exercise files, assignment files and the instructor's settings."""

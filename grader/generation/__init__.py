@@ -1,0 +1,1 @@
+"""Datasets for students, screened so that marking can tell mistakes apart."""

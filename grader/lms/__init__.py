@@ -1,0 +1,1 @@
+"""One module for each learning management system: its files to our records and back."""

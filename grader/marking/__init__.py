@@ -1,0 +1,1 @@
+"""Typed answers, tolerance, mistakes and diagnosis. Returns facts, never sentences."""

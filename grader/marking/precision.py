@@ -1,0 +1,96 @@
+"""The one setting behind both the instruction on a sheet and the tolerance."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from fractions import Fraction
+from math import floor, log10
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from grader.regression.formula import Number
+
+DEFAULT_DECIMALS = 3
+# However coarse the asked precision, sound work carries at least this many figures.
+FIGURES_CARRIED = 3
+_MILLION = 10**6
+
+
+class Tolerance(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A margin round the key: `absolute` in the answer's units, `relative` as a share of it."""
+
+    absolute: Annotated[float, Meta(gt=0, le=1e12)] | None = None
+    relative: Annotated[float, Meta(gt=0, lt=1)] | None = None
+
+    def margin(self, key: float) -> float:
+        return max(self.absolute or 0.0, (self.relative or 0.0) * abs(key))
+
+    def exact_margin(self, key: Fraction) -> Fraction:
+        # Through str, so that the 0.2 which an instructor wrote is 1/5 and not its nearest float.
+        absolute, relative = (Fraction(str(part or 0)) for part in (self.absolute, self.relative))
+        return max(absolute, relative * abs(key))
+
+
+class Precision(Tolerance, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a sheet asks for. With nothing set: 3 decimals, or 3 figures below 0.1."""
+
+    decimals: Annotated[int, Meta(ge=0, le=20)] | None = None
+    figures: Annotated[int, Meta(ge=1, le=20)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimals is not None and self.figures is not None:
+            raise ValueError("set decimals or figures, not both")
+
+    @property
+    def by_margin(self) -> bool:
+        """Whether the sheet asks for an answer within a margin, and not to some digit."""
+        return self.decimals is None and not self.figures and bool(self.absolute or self.relative)
+
+    def places(self, value: Number) -> int:
+        """The last decimal place asked for in an answer of this size."""
+        if self.decimals is not None:
+            return self.decimals
+        if self.figures:
+            return self.figures - 1 - magnitude(value) if value else self.figures
+        if self.absolute or (self.relative and value):
+            return -magnitude(self.margin(float(value)))
+        return max(DEFAULT_DECIMALS, 2 - magnitude(value)) if value else DEFAULT_DECIMALS
+
+    def carried_places(self, value: Number) -> int:
+        """The coarsest place to which sound work rounds a value that it goes on to use."""
+        places = self.places(value)
+        return max(places, FIGURES_CARRIED - 1 - magnitude(value)) if value else places
+
+    def allowance(self, key: float) -> float:
+        """How far from the key an answer may lie."""
+        if self.absolute is None and self.relative is None:
+            return 10.0 ** -self.places(key)
+        margin = self.margin(key)
+        return margin if margin and self.by_margin else max(margin, 10.0 ** -self.places(key))
+
+    def exact_allowance(self, key: Fraction) -> Fraction:
+        margin = self.exact_margin(key)
+        unit = Fraction(10) ** -self.places(key)
+        return margin if margin and self.by_margin else max(margin, unit)
+
+
+def magnitude(value: Number) -> int:
+    """The power of ten of the leading digit. A float just short of 0.1 counts as 0.1."""
+    return floor(log10(abs(value)) + 1e-12)
+
+
+def neighbours(value: Number, places: int) -> tuple[Number, Number]:
+    """The value rounded, with a tie broken down and broken up. Works on floats and Decimals."""
+    scale = 10.0**places if type(value) is float else Decimal(10) ** places
+    # Counting in millionths of a unit sheds the noise that would hide a tie.
+    steps = round(value * scale * _MILLION)
+    return (steps + 499_999) // _MILLION / scale, (steps + 500_000) // _MILLION / scale
+
+
+def outward(low: Number, high: Number, places: int) -> tuple[Number, Number]:
+    """The ends of a range moved out to the nearest values that have only `places` decimals."""
+    scale = 10.0**places if type(low) is float else Decimal(10) ** places
+    down = round(low * scale * _MILLION) // _MILLION
+    up = -(round(-high * scale * _MILLION) // _MILLION)
+    return down / scale, up / scale

@@ -1,0 +1,25 @@
+"""What a typed answer turned out to be."""
+
+from msgspec import Struct
+
+from grader.regression.surd import Exact
+
+
+class Reading(Struct, frozen=True, gc=False):
+    """One number that an answer can mean."""
+
+    value: float
+    # The decimal places typed (2 for "0.90", -3 for "2e3"); None for a fraction or a root.
+    places: int | None
+    # The exact value, or a decimal that `Fraction` reads as it: most answers never need it.
+    source: Exact | str
+
+
+class Unreadable(Struct, frozen=True, gc=False):
+    """`reason` is a key into the wording catalogue's `unreadable` table."""
+
+    reason: str
+
+
+# One reading, or two where a comma could be a decimal mark or a thousands mark.
+Readings = tuple[Reading, ...]

@@ -1,0 +1,1 @@
+"""The stages of a regression, their formulas, and the exact key."""

@@ -1,0 +1,104 @@
+"""The routes that are open once a problem's given values have cut the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from grader.regression.formula import Formula, Number
+from grader.regression.stages import ROUTES, ROUTES_FROM_SUMMARIES, STEPS, TOTALS
+
+
+class Route(NamedTuple):
+    """A formula, with the node that supplies each of its inputs."""
+
+    formula: Formula
+    nodes: tuple[str, ...]
+
+
+class Graph:
+    """What can be worked out from the `known` quantities, and how.
+
+    A node is a stage, or a stage on the way to another: "slope|r" is the slope as it may be found
+    while working towards r, that is, without r. So no route revisits a stage on its own path.
+    """
+
+    def __init__(self, known: frozenset[str]) -> None:
+        self.known = known
+        self._formulas = ROUTES if "xs" in known else ROUTES | ROUTES_FROM_SUMMARIES
+        self.definitions: dict[str, Formula] = {}
+        for step in STEPS:
+            ready = known | self.definitions.keys()
+            usable = [f for f in self._formulas[step] if ready.issuperset(f.inputs)]
+            if usable and step not in known:
+                self.definitions[step] = usable[0]
+        self.upstream = {step: self.sources(step) for step in self.definitions}
+        self.routes: dict[str, tuple[Route, ...]] = {}
+        self.stage_of: dict[str, str] = {}
+        for step in self.definitions:
+            self.node(step)
+        self._plans: dict[tuple[str, ...], list[tuple[str, Callable[..., Number], Any]]] = {}
+
+    def can_use(self, formula: Formula) -> bool:
+        return all(name in self.known or name in self.definitions for name in formula.inputs)
+
+    def sources(self, stage: str, stop: Iterable[str] = ()) -> frozenset[str]:
+        """Everything that some route to the stage draws on, looking no further back than `stop`."""
+        found: set[str] = set()
+        waiting = [stage]
+        while waiting:
+            for formula in filter(self.can_use, self._formulas[waiting.pop()]):
+                fresh = set(formula.inputs) - found
+                found |= fresh
+                waiting += fresh - self.known - set(stop)
+        return frozenset(found - {stage})
+
+    def node(self, stage: str, path: frozenset[str] = frozenset()) -> str:
+        """The node for a stage that is needed on the way to those in `path`."""
+        if stage in self.known:
+            return stage
+        avoided = path & self.upstream[stage]
+        node = "|".join([stage, *sorted(avoided)])
+        if node not in self.routes:
+            self.stage_of[node] = stage
+            self.routes[node] = tuple(
+                Route(f, tuple(self.node(name, avoided | {stage}) for name in f.inputs))
+                for f in self._formulas[stage]
+                if self.can_use(f) and avoided.isdisjoint(f.inputs)
+            )
+        return node
+
+    def steps(self, stages: Iterable[str], *, shortcut: bool = False) -> dict[str, Formula]:
+        """The working that leads to the stages, in order; by the totals if `shortcut` is set."""
+        chosen: dict[str, Formula] = {}
+        needed = set(stages)
+        for step in reversed(self.definitions):
+            if step in needed:
+                routes = [route.formula for route in self.routes[step]]
+                by_totals = [f for f in routes if shortcut and set(TOTALS) & set(f.inputs)]
+                chosen[step] = by_totals[0] if by_totals else self.definitions[step]
+                needed.update(chosen[step].inputs)
+        return dict(reversed(chosen.items()))
+
+    def evaluate(self, known: Mapping[str, Number], stages: tuple[str, ...]) -> dict[str, Number]:
+        """The known values, the stages and the steps between, in the known values' arithmetic."""
+        plan = self._plans.get(stages)
+        if plan is None:
+            plan = self._plans[stages] = [
+                (step, f.compute, _picker(f.inputs)) for step, f in self.steps(stages).items()
+            ]
+        values = dict(known)
+        for step, compute, pick in plan:
+            values[step] = compute(*pick(values))
+        return values
+
+
+def _picker(names: tuple[str, ...]) -> Callable[[Mapping[str, Number]], tuple[Number, ...]]:
+    return itemgetter(*names) if len(names) > 1 else lambda values: (values[names[0]],)
+
+
+@cache
+def graph_for(known: frozenset[str]) -> Graph:
+    return Graph(known)

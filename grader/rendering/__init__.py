@@ -1,0 +1,1 @@
+"""All wording and layout: sheets, solutions, feedback, plots and the report."""

@@ -1,0 +1,51 @@
+"""The records that an assignment folder keeps, and that LMS files are turned into."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from grader.regression.problem import Problem
+
+
+class Person(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A row of a roster. `id` is a lasting id; `other_ids` holds the rest (login, LMS id)."""
+
+    id: str
+    name: str = ""
+    email: str = ""
+    other_ids: tuple[str, ...] = ()
+    section: str = ""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Every id by which the person is known."""
+        return tuple(dict.fromkeys(filter(None, (self.id, self.email, *self.other_ids))))
+
+
+class Student(Struct, frozen=True, gc=False):
+    """A person and the sheet that they were given: one problem for each exercise."""
+
+    person: Person
+    code: str
+    problems: tuple[Problem, ...]
+    # The name of their files, less the suffix: safe on every system, and unique in the class.
+    stem: str
+
+
+class Submission(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """One attempt as it arrived, before it is matched to a student or marked.
+
+    `answers` holds raw (label, text) pairs, labelled as the student or the table's header had it.
+    `trouble` says why no answers could be read, as with a photo.
+    """
+
+    source: str
+    ids: tuple[str, ...] = ()
+    name: str = ""
+    code: str = ""
+    answers: tuple[tuple[str, str], ...] = ()
+    # Without a zone, the time is as the file had it, and says nothing certain about lateness.
+    time: datetime | None = None
+    # Whether the LMS itself called it late.
+    late: bool = False
+    trouble: str = ""
