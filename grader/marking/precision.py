@@ -88,9 +88,8 @@ def neighbours(value: Number, places: int) -> tuple[Number, Number]:
     return (steps + 499_999) // _MILLION / scale, (steps + 500_000) // _MILLION / scale
 
 
-def outward(low: Number, high: Number, places: int) -> tuple[Number, Number]:
-    """The ends of a range moved out to the nearest values that have only `places` decimals."""
-    scale = 10.0**places if type(low) is float else Decimal(10) ** places
-    down = round(low * scale * _MILLION) // _MILLION
-    up = -(round(-high * scale * _MILLION) // _MILLION)
-    return down / scale, up / scale
+def bracket(value: Number, places: int) -> tuple[Number, Number]:
+    """The value rounded down and rounded up."""
+    scale = 10.0**places if type(value) is float else Decimal(10) ** places
+    steps = round(value * scale * _MILLION)
+    return steps // _MILLION / scale, -(-steps // _MILLION) / scale

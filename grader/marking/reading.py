@@ -1,5 +1,7 @@
 """What a typed answer turned out to be."""
 
+from fractions import Fraction
+
 from msgspec import Struct
 
 from grader.regression.surd import Exact
@@ -13,6 +15,13 @@ class Reading(Struct, frozen=True, gc=False):
     places: int | None
     # The exact value, or a decimal that `Fraction` reads as it: most answers never need it.
     source: Exact | str
+
+    @property
+    def exact(self) -> Exact:
+        return Fraction(self.source) if isinstance(self.source, str) else self.source
+
+    def negated(self) -> "Reading":
+        return Reading(-self.value, self.places, -self.exact)
 
 
 class Unreadable(Struct, frozen=True, gc=False):

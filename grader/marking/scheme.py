@@ -11,6 +11,8 @@ Notation = Literal["b0+b1x", "a+bx", "ax+b", "mx+b", "mx+c"]
 DecimalMark = Literal[".", ","]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
+# An unexplained value this close to the right one is a slip, and not an invention.
+_A_SLIP = 0.1
 _HALF_CREDIT = ("too_few_digits", "rounded_too_early")
 
 
@@ -21,6 +23,11 @@ class Credit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     # After a wrong value that has no name and is over 10% out: an invented one looks the same.
     follow_through_unexplained: Share = 0.5
     mistakes: dict[str, Share] = {}
+
+    def after(self, value: float, key: float, named: bool) -> float:
+        """The credit for following through from a wrong value."""
+        slip = abs(value - key) <= _A_SLIP * abs(key) * (1 + 1e-9)
+        return self.follow_through if named or slip else self.follow_through_unexplained
 
     def for_mistake(self, mistake: str) -> float:
         return self.mistakes.get(mistake, 0.5 if mistake in _HALF_CREDIT else 0.0)

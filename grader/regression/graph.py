@@ -39,6 +39,11 @@ class Graph:
         self.stage_of: dict[str, str] = {}
         for step in self.definitions:
             self.node(step)
+        self.downstream = {
+            step: [n for n, s in self.stage_of.items() if s == step or step in self.upstream[s]]
+            for step in self.definitions
+        }
+        self._reached: dict[frozenset[str], frozenset[str]] = {}
         self._plans: dict[tuple[str, ...], list[tuple[str, Callable[..., Number], Any]]] = {}
 
     def can_use(self, formula: Formula) -> bool:
@@ -55,13 +60,20 @@ class Graph:
                 waiting += fresh - self.known - set(stop)
         return frozenset(found - {stage})
 
+    def reached_from(self, names: frozenset[str]) -> frozenset[str]:
+        """The named quantities, and every step that can draw on them."""
+        if names not in self._reached:
+            steps = (step for step, sources in self.upstream.items() if sources & names)
+            self._reached[names] = names.union(steps)
+        return self._reached[names]
+
     def node(self, stage: str, path: frozenset[str] = frozenset()) -> str:
         """The node for a stage that is needed on the way to those in `path`."""
         if stage in self.known:
             return stage
         avoided = path & self.upstream[stage]
         node = "|".join([stage, *sorted(avoided)])
-        if node not in self.routes:
+        if node not in self.stage_of:
             self.stage_of[node] = stage
             self.routes[node] = tuple(
                 Route(f, tuple(self.node(name, avoided | {stage}) for name in f.inputs))

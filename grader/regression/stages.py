@@ -5,6 +5,8 @@ standard deviation's `divisor`, `predict_at`, `residual_x` and `residual_y`. `ce
 the entries of a working table, which a student may round as they write them down.
 """
 
+from functools import cache
+
 from grader.regression.formula import MIRROR, Formula, formula, sqrt, total
 
 # Rounding the mean ruins this one, so it is sound with an unrounded mean only.
@@ -106,6 +108,7 @@ STAGES = (*NUMERIC_STAGES, EQUATION, *CHOICE_STAGES)
 DEFAULT_STAGES = ("mean_x", "mean_y", "r", "slope", "intercept")
 
 
+@cache
 def numeric_stages(asked: tuple[str, ...]) -> tuple[str, ...]:
     """The numbers behind the asked stages, in the order of working."""
     wanted = {*asked, *(COEFFICIENTS if EQUATION in asked else ())}

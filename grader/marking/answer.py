@@ -1,0 +1,39 @@
+"""A numeric answer under diagnosis, and which results could have been written down as it."""
+
+from grader.marking.precision import Precision, magnitude
+from grader.marking.reading import Reading
+from grader.marking.spans import Span
+
+
+class Answer:
+    """`follows` and `names` are the results that this answer is taken to be.
+
+    Credit for following through is as generous as the tolerance. A name has to be surer, so it
+    goes by the digits typed: more of them narrow it, and fewer widen it if enough are left.
+    """
+
+    __slots__ = ("correct", "follows", "half_unit", "names", "places", "value")
+
+    def __init__(self, reading: Reading, precision: Precision, correct: bool) -> None:
+        value = self.value = reading.value
+        self.places = reading.places
+        self.correct = correct
+        asked, carried = precision.places(value), precision.carried_places(value)
+        self.half_unit = 0.5 * 10.0**-carried
+        allowance = precision.allowance(value) * (1 + 1e-6)
+        self.follows: Span = (value - allowance, value + allowance)
+        places = carried if reading.places is None else min(reading.places, carried)
+        if places < asked and not _telling(value, places):
+            places = asked
+        unit = 10.0**-places
+        # Rounded to this, or cut to it.
+        inward, outward = 0.500001 * unit, 0.999999 * unit
+        self.names: Span = (
+            (value - inward, value + outward) if value >= 0 else (value - outward, value + inward)
+        )
+
+
+def _telling(value: float, places: int) -> bool:
+    """Whether so few digits are still unlikely to match a mistake by chance."""
+    figures = magnitude(value) + 1 + places if value else 0
+    return (places >= 2 and figures >= 2) or (places >= 1 and figures >= 3)

@@ -1,0 +1,93 @@
+"""The simplest account of one wrong answer, from the values that the student held by then."""
+
+from functools import cache
+from typing import NamedTuple
+
+from grader.marking.acceptance import Acceptance
+from grader.marking.answer import Answer
+from grader.marking.mistakes import Variant, variants_at
+from grader.marking.results import Cause
+from grader.marking.slips import slips, too_few_digits
+from grader.marking.spans import Span
+from grader.marking.trail import BARRED, THEORY, Branch, Trail
+from grader.regression.graph import Graph
+
+# What each kind of account costs. The cheapest for the whole sheet is the one believed.
+TOO_FEW_DIGITS = 0.9
+NAMED = 1.0
+SLIP = 1.1
+UNEXPLAINED = 1.7
+
+
+class Finding(NamedTuple):
+    """`faults` are those carried into this stage; a finding that costs nothing only follows."""
+
+    cost: float
+    causes: tuple[Cause, ...] = ()
+    faults: int = 0
+    matched: Span | None = None
+
+
+def best_fit(branches: list[Branch], window: Span, needing: int = -1) -> Branch | None:
+    """The branch in the window with the fewest faults; with one of `needing`, if that is given."""
+    least, most = window
+    fitting = [
+        branch
+        for branch in branches
+        if branch[0][0] <= most and least <= branch[0][-1] and (needing < 0 or branch[1] & needing)
+    ]
+    return min(fitting, key=_simplicity) if fitting else None
+
+
+def _simplicity(branch: Branch) -> tuple[bool, int]:
+    return bool(branch[1] & BARRED), branch[1].bit_count()
+
+
+def following(results: list[Branch], window: Span, needing: int = 2 * THEORY - 1) -> Finding | None:
+    """A sound step from a faulty value."""
+    branch = best_fit(results, window, needing)
+    return Finding(0, (), branch[1], (branch[0][0], branch[0][-1])) if branch else None
+
+
+def find(
+    acceptance: Acceptance, trail: Trail, stage: str, answer: Answer, results: list[Branch]
+) -> Finding:
+    """Try following on, too few digits, the stage's own mistakes, then slips of the pen.
+
+    Following on comes first: an answer that is exactly what a charged fault leads to is not
+    charged again for also resembling the right value cut short.
+    """
+    if finding := following(results, answer.follows):
+        return finding
+    precision = acceptance.scheme.precision_of(stage)
+    results = [((acceptance.keys[stage],), 0), *results]
+    for points, faults in results:
+        for point in points:
+            if cause := too_few_digits(stage, answer, point, precision):
+                return Finding(TOO_FEW_DIGITS, (cause,), faults)
+    if finding := _by_formula(acceptance.problem.graph, trail, stage, answer):
+        return finding
+    for points, faults in results:
+        if causes := slips(stage, answer, points, precision):
+            return Finding(SLIP, tuple(causes), faults)
+    return Finding(UNEXPLAINED)
+
+
+def _by_formula(graph: Graph, trail: Trail, stage: str, answer: Answer) -> Finding | None:
+    found: dict[str, tuple[Cause, Branch]] = {}
+    for mistake, number, formula in usable_variants(graph, stage):
+        if mistake not in found:
+            branch = best_fit(trail.through(formula, stage), answer.names)
+            if branch:
+                found[mistake] = Cause(mistake, (stage,), number), branch
+    if not found:
+        return None
+    points, faults = min((branch for _, branch in found.values()), key=_simplicity)
+    causes = tuple(cause for cause, _ in found.values())
+    return Finding(NAMED, causes, faults, (points[0], points[-1]))
+
+
+@cache
+def usable_variants(graph: Graph, stage: str) -> tuple[Variant, ...]:
+    """The stage's wrong formulas whose inputs this kind of problem has."""
+    return tuple(variant for variant in variants_at(stage) if graph.can_use(variant.formula))

@@ -1,0 +1,139 @@
+"""Theories with so many candidates that one fits by chance, unless a second answer confirms it."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from itertools import combinations
+
+from grader.marking.acceptance import Acceptance
+from grader.marking.answer import Answer
+from grader.marking.results import Cause
+from grader.marking.theories import data_theory, line_theory
+from grader.marking.trail import Theory
+from grader.regression.problem import Figure, divisors
+from grader.regression.stages import COEFFICIENTS, TOTALS
+
+# More than two named mistakes cost, so a guess has to account for two answers that are otherwise
+# unconnected. That a second answer follows from the first confirms nothing.
+GUESS = 2.1
+# A total that shows in an answer is hardly a guess: it costs less than having no explanation.
+SEEN_TOTAL = 1.5
+# Past this the candidates are too many to mean anything, or to try.
+_MOST_PAIRS = 40
+_MEAN_OF = {"sum_x": "mean_x", "sum_y": "mean_y"}
+
+
+def seen_total_slips(acceptance: Acceptance, answers: Mapping[str, Answer]) -> Iterator[Theory]:
+    """A wrong total that was typed, or that a typed mean plainly came from."""
+    keys = acceptance.keys
+    if "xs" not in keys:
+        return
+    for name in TOTALS:
+        mean = answers.get(_MEAN_OF.get(name, ""))
+        if name in answers:
+            seen = answers[name].value
+        elif mean and mean.value % 1:
+            seen = mean.value * keys["n"]
+        else:
+            continue
+        right = acceptance.problem.graph.evaluate(keys, (name,))[name]
+        if abs(seen - right) <= abs(right) / 4:
+            yield from _total_slip(acceptance, name, seen, SEEN_TOTAL)
+
+
+def guesses(acceptance: Acceptance, answers: Mapping[str, Answer]) -> Iterator[Theory]:
+    keys, problem = acceptance.keys, acceptance.problem
+    if "xs" not in keys or len(problem.x) > _MOST_PAIRS:
+        return
+    if all(name in answers and not answers[name].correct for name in COEFFICIENTS):
+        yield from _two_point_lines(keys["xs"], keys["ys"])
+    yield from _dropped_points(acceptance)
+    for column, figures in (("x", problem.x), ("y", problem.y)):
+        witnesses = [answers.get(f"{name}_{column}") for name in ("mean", "sum")]
+        if not any(answer and answer.correct for answer in witnesses):
+            yield from _miscopied_values(acceptance, column, figures)
+    wrong = {stage: answer for stage, answer in answers.items() if not answer.correct}
+    for name in TOTALS:
+        stage = next((s for s in wrong if name in problem.graph.upstream[s]), None)
+        if stage and (total := _total_behind(acceptance, name, stage, wrong[stage].value)):
+            yield from _total_slip(acceptance, name, total, GUESS)
+
+
+def _dropped_points(acceptance: Acceptance) -> Iterator[Theory]:
+    keys = acceptance.keys
+    xs, ys, n = keys["xs"], keys["ys"], keys["n"] - 1
+    divisor, other_divisor = divisors(n, acceptance.problem.sd_divisor)
+    counts = {"n": n, "divisor": divisor, "other_divisor": other_divisor}
+    for row in range(len(xs)):
+        cause = Cause("dropped_point", facts={"x": xs[row], "y": ys[row]})
+        columns = {"xs": xs[:row] + xs[row + 1 :], "ys": ys[:row] + ys[row + 1 :]}
+        yield data_theory(keys, cause, columns | counts, GUESS, 2)
+
+
+def _two_point_lines(xs: tuple[float, ...], ys: tuple[float, ...]) -> Iterator[Theory]:
+    for (x1, y1), (x2, y2) in combinations(zip(xs, ys, strict=True), 2):
+        if x1 != x2:
+            cause = Cause("two_point_line", facts={"x1": x1, "y1": y1, "x2": x2, "y2": y2})
+            for point in ((x1, y1), (x2, y2)):
+                yield line_theory(cause, (y2 - y1) / (x2 - x1), point, GUESS, 2)
+
+
+def _miscopied_values(
+    acceptance: Acceptance, column: str, figures: tuple[Figure, ...]
+) -> Iterator[Theory]:
+    keys = acceptance.keys
+    values = keys[f"{column}s"]
+    for row, figure in enumerate(figures):
+        for copied in _miscopies(f"{Decimal(figure):f}"):
+            facts: dict[str, float | str] = {"column": column, "row": row + 1}
+            facts |= {"printed": values[row], "copied": copied}
+            changed = {f"{column}s": (*values[:row], copied, *values[row + 1 :])}
+            yield data_theory(keys, Cause("miscopied_value", facts=facts), changed, GUESS, 2)
+
+
+def _miscopies(text: str) -> list[float]:
+    """The number with one wrong digit, or with two neighbours exchanged."""
+    digits = [at for at, character in enumerate(text) if character.isdigit()]
+    copies = {text[:at] + digit + text[at + 1 :] for at in digits for digit in "0123456789"}
+    for a, b in zip(digits, digits[1:], strict=False):
+        copies.add(text[:a] + text[b] + text[a + 1 : b] + text[a] + text[b + 1 :])
+    return sorted(map(float, copies - {text}))
+
+
+def _total_slip(acceptance: Acceptance, name: str, total: float, cost: float) -> Iterator[Theory]:
+    problem = acceptance.problem
+    # A total can have only the decimals that adding its column produces.
+    x, y = (
+        max(-int(Decimal(figure).as_tuple().exponent) for figure in column)
+        for column in (problem.x, problem.y)
+    )
+    total = round(total, dict(zip(TOTALS, (x, y, 2 * x, 2 * y, x + y), strict=True))[name])
+    if abs(total - problem.graph.evaluate(acceptance.keys, (name,))[name]) > 1e-9 * abs(total):
+        cause = Cause("total_slip", (name,), facts={"total": total})
+        yield data_theory({}, cause, {name: total}, cost, 2)
+
+
+def _total_behind(acceptance: Acceptance, name: str, stage: str, value: float) -> float | None:
+    """The total that gives the typed value by the shortcut formulas, found by secants."""
+    graph = acceptance.problem.graph
+    steps = graph.steps((stage,), shortcut=True)
+    if name not in steps:
+        return None
+
+    def miss(total: float) -> float:
+        values = dict(acceptance.keys)
+        for step, formula in steps.items():
+            inputs = (values[each] for each in formula.inputs)
+            values[step] = total if step == name else formula.compute(*inputs)
+        return float(values[stage] - value)
+
+    before = float(graph.evaluate(acceptance.keys, (name,))[name])
+    total = before + 1e-4 * max(abs(before), 1)
+    try:
+        for _ in range(20):
+            step = miss(total) * (total - before) / (miss(total) - miss(before))
+            before, total = total, total - step
+            if abs(step) < 1e-7:
+                return total
+    except (ArithmeticError, ValueError):
+        pass
+    return None

@@ -1,0 +1,232 @@
+"""The values that one student may have held at each step, given what they typed before it."""
+
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import NamedTuple
+
+from grader.marking.acceptance import Acceptance
+from grader.marking.answer import Answer
+from grader.marking.limits import limits
+from grader.marking.precision import neighbours
+from grader.marking.results import Cause
+from grader.marking.spans import Line, Points, Span, ends, sweep, sweep_lines, uses_line
+from grader.regression.formula import Formula
+from grader.regression.stages import INTERCEPT, R_FROM_Z_SCORES, STEPS
+
+# Faults are sets of bits: one for each stage where a fault can be charged, and these two.
+BIT = {stage: 1 << place for place, stage in enumerate(STEPS)}
+THEORY = 1 << len(STEPS)
+FROM_IMPOSSIBLE = THEORY << 1
+FROM_TRIVIAL = THEORY << 2
+BARRED = FROM_IMPOSSIBLE | FROM_TRIVIAL
+
+# The span of a value reached in one way, and the faults on that way.
+Branch = tuple[Points, int]
+
+_MOST_BRANCHES = 12
+_BEFORE_ROUNDING_MATTERS = frozenset(STEPS[: STEPS.index("r")])
+
+
+class Theory(NamedTuple):
+    """A fault that shows at no one stage by itself: in the data, or in a step that was not asked.
+
+    It replaces some `values`, or the `formulas` of some steps, or rounds some steps to `coarse`
+    places. It must fit every right answer in `binding`, and explain `confirmations` wrong ones.
+    """
+
+    cause: Cause
+    cost: float
+    binding: frozenset[str]
+    values: Mapping[str, Points] = {}
+    formulas: Mapping[str, Formula] = {}
+    coarse: Mapping[str, int] = {}
+    confirmations: int = 1
+
+
+_NO_THEORY = Theory(Cause(""), 0, frozenset())
+
+
+class Trail:
+    """Answers are settled in the order of working; the steps between are worked out on demand."""
+
+    def __init__(self, acceptance: Acceptance, theory: Theory | None = None) -> None:
+        self._graph = acceptance.problem.graph
+        self._keys = acceptance.keys
+        self._scheme = acceptance.scheme
+        self._theory = theory or _NO_THEORY
+        self._settled: dict[str, list[Branch]] = {}
+        self._typed: dict[str, Branch] = {}
+        self._carried: dict[str, list[Branch]] = {}
+        for name in self._graph.known:
+            replaced = self._theory.values.get(name)
+            self._settled[name] = [(replaced, THEORY) if replaced else ((self._keys[name],), 0)]
+
+    def results(self, node: str) -> list[Branch]:
+        """What the sound routes give, from the values that the student held."""
+        stage = self._graph.stage_of[node]
+        if stage in self._theory.values:
+            return [(self._theory.values[stage], THEORY)]
+        if stage in self._theory.formulas:
+            wrong = self.through(self._theory.formulas[stage], stage)
+            return [(points, faults | THEORY) for points, faults in wrong]
+        return self._by_routes(node)
+
+    def through(self, formula: Formula, stage: str) -> list[Branch]:
+        """What another formula gives at a stage."""
+        path = frozenset((stage,))
+        inputs = [
+            self._widened(stage, self._by_routes(stage))
+            if name == stage
+            else self.held(self._graph.node(name, path))
+            for name in formula.inputs
+        ]
+        return _merged(self._applied(formula, inputs))
+
+    def held(self, node: str) -> list[Branch]:
+        """What the student may have carried forward from a step."""
+        branches = self._carried.get(node)
+        if branches is None:
+            stage = self._graph.stage_of.get(node, node)
+            branches = self._settled.get(stage) or self._widened(stage, self.results(node))
+            if stage in self._theory.coarse:
+                branches = _coarsened(branches, self._theory.coarse[stage])
+            self._carried[node] = branches
+        return branches
+
+    def settle_right(self, stage: str, answer: Answer, also: Iterable[Branch] = ()) -> None:
+        """`also` holds faulty results that happen to be near enough to be right."""
+        key, value = self._keys[stage], answer.value
+        # From r on, routes differ, and the digits behind a typed value need not be the key's.
+        slack = 0.0 if stage in _BEFORE_ROUNDING_MATTERS else answer.half_unit
+        branches = self._widened(stage, [((key,), 0), (ends(value - slack, value + slack), 0)])
+        self._settle(stage, answer, 0, [*branches, *also])
+
+    def settle_wrong(
+        self, stage: str, answer: Answer, faults: int, matched: Span | None, results: list[Branch]
+    ) -> None:
+        """Later work may start from the typed value, its unrounded self, or the right value."""
+        spans = [(answer.value - answer.half_unit, answer.value + answer.half_unit)]
+        if matched:
+            spans.append((max(matched[0], answer.names[0]), min(matched[1], answer.names[1])))
+        branches: list[Branch] = [(ends(*sorted(span)), faults) for span in spans]
+        right = [branch for branch in results if branch[1] == 0]
+        if not faults & BARRED or not faults & THEORY:
+            right += [branch for branch in results if branch[1] == THEORY]
+        self._settle(stage, answer, faults, branches + self._widened(stage, right))
+
+    def _settle(self, stage: str, answer: Answer, faults: int, branches: list[Branch]) -> None:
+        self._settled[stage] = _merged(branches)
+        self._typed[stage] = ((answer.value,), faults)
+        for node in self._graph.downstream[stage]:
+            self._carried.pop(node, None)
+
+    def _by_routes(self, node: str) -> list[Branch]:
+        branches: list[Branch] = []
+        for formula, nodes in self._graph.routes[node]:
+            # Unless its table is rounded, the route by z-scores repeats the one before it.
+            if formula is not R_FROM_Z_SCORES:
+                branches += self._applied(formula, [self.held(name) for name in nodes])
+        return _merged(branches)
+
+    def _applied(self, formula: Formula, inputs: list[list[Branch]]) -> list[Branch]:
+        lines: list[tuple[list[Line], int]] = [([], 0)]
+        if uses_line(formula):
+            lines = self._lines()
+            for name in ("slope", "intercept"):
+                inputs[formula.inputs.index(name)] = [((), 0)]
+        branches = []
+        for chosen in product(*inputs):
+            points, behind = zip(*chosen, strict=True)
+            faults = 0
+            for fault in behind:
+                faults |= fault
+            for pairs, line_faults in lines:
+                values = sweep_lines(formula, points, pairs) if pairs else sweep(formula, points)
+                if values:
+                    branches.append((ends(min(values), max(values)), faults | line_faults))
+        return branches
+
+    def _lines(self) -> list[tuple[list[Line], int]]:
+        """The lines that the student may have gone on with, in families that are kept apart."""
+        lines: list[tuple[list[Line], int]] = []
+        if "slope" in self._typed and "intercept" in self._typed:
+            ((b,), b_faults), ((a,), a_faults) = self._typed["slope"], self._typed["intercept"]
+            rounded = (self._rounded("slope", b), self._rounded("intercept", a))
+            lines += [([line], b_faults | a_faults) for line in {(b, a), rounded}]
+        theory = self._theory
+        replaced = "intercept" in (*self._graph.known, *theory.values, *theory.formulas)
+        for slopes, b_faults in self.held("slope"):
+            slopes = (*slopes, sum(slopes) / len(slopes))
+            lines += [
+                (list(product(slopes, intercepts)), b_faults | a_faults)
+                for intercepts, a_faults in self.held("intercept")
+                if replaced or a_faults & BIT["intercept"]
+            ]
+            if not replaced:
+                lines += self._lines_through_means(slopes, b_faults)
+        return lines
+
+    def _lines_through_means(self, slopes: Points, faults: int) -> list[tuple[list[Line], int]]:
+        lines = []
+        for (mean_x, x_faults), (mean_y, y_faults) in product(
+            self.held("mean_x"), self.held("mean_y")
+        ):
+            fitting = [(b, a) for b in slopes for a in sweep(INTERCEPT, [mean_y, (b,), mean_x])]
+            fitting += [(b, self._rounded("intercept", a)) for b, a in fitting]
+            lines.append((fitting, faults | x_faults | y_faults))
+            if "intercept" not in self._typed:
+                written = [(self._rounded("slope", b), a) for b, a in fitting]
+                lines.append((written, faults | x_faults | y_faults))
+        return lines
+
+    def _rounded(self, stage: str, value: float) -> float:
+        return round(value, self._scheme.precision_of(stage).carried_places(value))
+
+    def _widened(self, stage: str, branches: list[Branch]) -> list[Branch]:
+        """The branches, with room for sound rounding; barred where they are impossible."""
+        places = self._scheme.precision_of(stage).carried_places
+        widened = []
+        for points, faults in branches:
+            low, high = points[0], points[-1]
+            if low != high or low % 1:
+                kept = places(low if abs(low) > abs(high) else high)
+                low = min(low, neighbours(low, kept)[0])
+                high = max(high, neighbours(high, kept)[1])
+            if faults:
+                least, most = limits(stage, self._keys)
+                faults |= FROM_IMPOSSIBLE if high < least or low > most else 0
+            widened.append((ends(low, high), faults))
+        return _merged(widened)
+
+
+def _coarsened(branches: list[Branch], places: int) -> list[Branch]:
+    rounded = {
+        ((value,), faults | THEORY)
+        for points, faults in branches
+        for point in points
+        for value in neighbours(point, places)
+    }
+    return sorted(rounded)
+
+
+def _merged(branches: list[Branch]) -> list[Branch]:
+    """Branches that overlap and have the same faults become one; the simplest are kept."""
+    if len(branches) < 2:
+        return branches
+    merged: list[Branch] = []
+    for points, faults in sorted(branches, key=_simplest_first):
+        if merged and merged[-1][1] == faults:
+            before = merged[-1][0]
+            if points[0] <= before[-1] + 1e-9 * abs(before[-1]):
+                merged[-1] = (ends(before[0], max(before[-1], points[-1])), faults)
+                continue
+        merged.append((points, faults))
+    if len(merged) <= _MOST_BRANCHES:
+        return merged
+    # Work that ignores every earlier fault, or carries them all, is likelier than a mixture.
+    half = _MOST_BRANCHES // 2
+    return merged[:half] + merged[-half:]
+
+
+def _simplest_first(branch: Branch) -> tuple[int, int, float]:
+    return branch[1].bit_count(), branch[1], branch[0][0]

@@ -1,0 +1,129 @@
+"""Numbers as people type them. Typed text is only ever matched, never evaluated."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from typing import Literal
+
+from grader.marking.expression import NotANumber, parse
+from grader.marking.reading import Reading, Readings, Unreadable
+
+LONGEST = 200
+# What "%" means at a stage: a hundredth, or just the variable's unit.
+Percent = Literal["share", "unit"] | None
+
+_PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.([0-9]{1,20}))?")
+_SUPERSCRIPTS = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_VULGAR = re.compile("[¼½¾⅐-⅞]")
+_SYMBOLS = str.maketrans({"−": "-", "˗": "-", "➖": "-", "⁄": "/", "∕": "/", "÷": "/", "٫": "."})
+_LATEX = (
+    (re.compile(r"^\$+(.*?)\$+$|^\\[(\[](.*)\\[)\]]$"), r"\1\2"),
+    (re.compile(r"\\(?:left|right|[,;!: ])"), ""),
+    (re.compile(r"\\(?:times|cdot)"), "*"),
+    (re.compile(r"\\approx"), "="),
+    (re.compile(r"\\(?:text|mathrm)\{([^{}]*)\}"), r" \1"),
+    (re.compile(r"\{,\}"), ","),
+    (re.compile(r"\\([%$])"), r"\1"),
+)
+_MONTH = (
+    r"(?:jan|feb|f[eé]v|m[aä]r|mrz|apr|a[bv]r|ma[iy]|ju[nl]|jui[nl]|aug|ago|ao[uû]t|sep|o[ck]t"
+    r"|nov|d[eé][cz]|dic|ene)(?:uary|ruary|ch|il|e|y|ust|tember|t|ober|ember|r|s|v|z)?\.?"
+)
+_DATE = re.compile(
+    rf"\d{{1,2}}[-./ ] ?{_MONTH}(?:[-./ ]\d{{2,4}})?|{_MONTH}[-./ ]\d{{1,4}}(?:, \d{{4}})?"
+    r"|(?:\d{4}-\d\d-\d\d|\d{1,2}([-/.])\d{1,2}\1(?:\d\d|\d{4}))(?:[ t][\d:]+(?: ?[ap]m)?)?"
+)
+_HEDGE = re.compile(r"\d.*(?:\b(?:or|and|to)\b|[;|±]|\+/?-|, ).*\d")
+_EQUALS = re.compile(r"[=≈≃≅≐~:]+|\bis\b")
+_ANOTHER_LABEL = re.compile(r"[-+]?[\d.,]+ [^\d*/+-]+")
+_ROUGHLY = re.compile(r"^(?:about|approx(?:imately|\.)?|roughly|around|ca\.) ?")
+_MINUS_IN_WORDS = re.compile(r"^(?:minus|negative) ")
+_CURRENCY = re.compile(r"^([-+(]? ?)(?:[a-z]{0,2}[$€£¥₹]|usd|eur|gbp) ?")
+# Units may hold a power ("cm^2") or a round base ("per 100 km"), and no other digit.
+_UNITS = re.compile(
+    r"(?<=[\d)}.])(?![ol]\b) ?(?!sqrt)\(?(?:[^\W\d_]|[%°$€£¥₹]|/ ?[^\W\d_])"
+    r"(?:(?<=[^\W\d_])\^-?[123]|(?:per |/) ?\$?10[0,]*|[^\W\d_]|[ %°$€£¥₹/().,'*·-])*$"
+)
+_PERCENT = re.compile(r" ?(?:%|per ?cent\b)")
+
+
+def read_number(text: str, percent: Percent = None) -> Readings | Unreadable:
+    """What the text can mean, or why it means no one number."""
+    if plain := _PLAIN.fullmatch(text):
+        return (Reading(float(text), len(plain[1] or ""), text),)
+    if len(text) > LONGEST:
+        return Unreadable("too_long")
+    try:
+        return _read_chain(tidy(text), percent)
+    except NotANumber as error:
+        return Unreadable(error.reason)
+
+
+def tidy(text: str) -> str:
+    """Lower case, plain digits, one kind of minus, single spaces and nothing invisible."""
+    text = _SUPERSCRIPTS.sub(r"^\g<0>", _VULGAR.sub(r" \g<0>", text))
+    text = "".join(map(_plain_character, unicodedata.normalize("NFKC", text)))
+    text = " ".join(text.translate(_SYMBOLS).lower().split())
+    for pattern, replacement in _LATEX:
+        text = pattern.sub(replacement, text)
+    return text.strip("\"'“”‘’` ")
+
+
+def _plain_character(character: str) -> str:
+    match unicodedata.category(character):
+        case "Cf":
+            return ""
+        case "Pd":
+            return "-"
+        case "Nd":
+            return str(unicodedata.decimal(character))
+    return character
+
+
+def _read_chain(text: str, percent: Percent) -> Readings:
+    """The result of "r = 9/10 = 0.9" is its last link."""
+    if _DATE.fullmatch(text):
+        raise NotANumber("date")
+    if re.search(r"[<>≤≥≠]|!=", text):
+        raise NotANumber("not_a_number")
+    if re.search(r"\d:\d", text):
+        raise NotANumber("date")
+    *working, result = (link.strip() for link in _EQUALS.split(text))
+    hedged = _HEDGE.search(text if working and " or " in text else result)
+    if hedged or any(map(_ANOTHER_LABEL.fullmatch, working[1:])):
+        raise NotANumber("several")
+    readings = _read_result(result, percent)
+    return _fuller(working[-1], readings, percent) if working else readings
+
+
+def _fuller(before: str, readings: Readings, percent: Percent) -> Readings:
+    """In "0.9297 ≈ 0.93" the student has given the digits, so the rounding does not count."""
+    last = readings[0]
+    if len(readings) > 1 or last.places is None or last.places >= 3:
+        return readings
+    try:
+        earlier = _read_result(before, percent)
+    except NotANumber:
+        return readings
+    rounds_to_it = abs(earlier[0].value - last.value) <= 0.5000001 * 10.0**-last.places
+    fuller = earlier[0].places is None or earlier[0].places > last.places
+    return earlier if len(earlier) == 1 and rounds_to_it and fuller else readings
+
+
+def _read_result(text: str, percent: Percent) -> Readings:
+    text = _MINUS_IN_WORDS.sub("-", _ROUGHLY.sub("", text))
+    text = _CURRENCY.sub(r"\1", text).rstrip(".,;! ")
+    units = _UNITS.search(text)
+    if units is None:
+        return parse(text)
+    readings = parse(text[: units.start()])
+    if not _PERCENT.match(units[0]) or percent == "unit":
+        return readings
+    if percent is None:
+        raise NotANumber("percent")
+    return tuple(map(_hundredth, readings))
+
+
+def _hundredth(reading: Reading) -> Reading:
+    exact = reading.exact / Fraction(100)
+    return Reading(float(exact), None if reading.places is None else reading.places + 2, exact)
