@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.regression.problem import Figure
+from grader.marking.scheme import Scheme
+from grader.regression.problem import Divisor, Figure
 
 Numbers = Literal["rational", "tidy", "free"]
 
@@ -21,3 +22,13 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     predict: Literal["inside", "outside", "either"] = "inside"
     x: tuple[Figure, ...] = ()
     y: tuple[Figure, ...] = ()
+
+
+class Request(Struct, frozen=True):
+    """All that the generator needs to know of an exercise. `name` is for messages."""
+
+    name: str
+    recipe: Recipe
+    scheme: Scheme
+    gives: tuple[str, ...] = ("data", "plot")
+    sd_divisor: Divisor = "n-1"

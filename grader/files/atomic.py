@@ -1,0 +1,42 @@
+"""Writes that either happen whole or leave things as they were."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.getpid()}.partial")
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step. Text is written as UTF-8, with its line ends as they are."""
+    partial = _beside(path)
+    try:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A folder to fill, which takes the name `path` only if the block ends well."""
+    path = path.resolve()
+    partial = _beside(path)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if path.is_dir():
+            # An empty folder may be someone's working directory, so fill it in place.
+            for entry in sorted(partial.iterdir()):
+                entry.replace(path / entry.name)
+        else:
+            partial.replace(path)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)

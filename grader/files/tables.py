@@ -1,0 +1,109 @@
+"""Reading CSV, TSV and spreadsheet files as rows of text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import date, datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.errors import DataError
+from grader.files.text import decode, read_bytes
+
+_SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# A comma comes last: in "1,5;2,5" it is the decimal mark.
+_SEPARATORS = "\t;|,"
+_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\r?\n')
+_ROWS_SEARCHED = 30
+
+
+class Row(NamedTuple):
+    """`number` is the row's as a spreadsheet shows it. Cells have no space at either end."""
+
+    number: int
+    cells: list[str]
+
+
+class Table(NamedTuple):
+    """The rows that are not empty. `source` names the file in messages."""
+
+    source: str
+    rows: list[Row]
+    separator: str = ","
+
+    def from_header(self, is_header: Callable[[list[str]], bool]) -> "Table | None":
+        """The table from its header on, less any title above it; None if it has no such header."""
+        for at, row in enumerate(self.rows[:_ROWS_SEARCHED]):
+            if is_header(row.cells):
+                return self._replace(rows=self.rows[at:])
+        return None
+
+    def place(self, row: Row) -> str:
+        return f"{self.source}, row {row.number}"
+
+
+def read_table(path: Path) -> Table:
+    return parse_table(read_bytes(path), str(path))
+
+
+def parse_table(data: bytes, source: str) -> Table:
+    if data.startswith(_SPREADSHEET_STARTS):
+        return Table(source, _kept(_spreadsheet(data, source)))
+    text = decode(data)
+    if "\0" in text or text.startswith("%PDF"):
+        raise DataError(f"{source}: this is not a table; save it as CSV or xlsx")
+    if declared := _DECLARED_SEPARATOR.match(text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda each: _regularity(text[:200_000], each))
+    reader = _reader(text, separator)
+    try:
+        return Table(source, _kept(reader), separator)
+    except csv.Error as error:
+        raise DataError(f"{source}: a quotation mark is never closed ({error})") from error
+
+
+def _reader(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _regularity(text: str, separator: str) -> float:
+    """How many of the first rows this separator cuts into the same number of cells."""
+    try:
+        widths = Counter(len(row) for row in islice(_reader(text, separator), _ROWS_SEARCHED))
+    except csv.Error:
+        return -1
+    most = max((count for width, count in widths.items() if width > 1), default=0)
+    # A file of one column is taken for an ordinary CSV.
+    return most or (0.5 if separator == "," else 0)
+
+
+def _kept(rows: Iterator[list[str]]) -> list[Row]:
+    stripped = (Row(number, list(map(str.strip, row))) for number, row in enumerate(rows, 1))
+    return [row for row in stripped if any(row.cells)]
+
+
+def _spreadsheet(data: bytes, source: str) -> Iterator[list[str]]:
+    """The first sheet that holds anything."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+        rows = next((s.to_python(skip_empty_area=False) for s in sheets if s.height), [])
+    except CalamineError as error:
+        raise DataError(
+            f"{source}: this is not a spreadsheet that can be read ({error})"
+        ) from error
+    return ([_cell_text(cell) for cell in row] for row in rows)
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # the digits that a spreadsheet keeps, less its binary noise
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ", "seconds")
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
