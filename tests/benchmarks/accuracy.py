@@ -1,0 +1,367 @@
+"""How well the marker reads a simulated class: `python -m tests.benchmarks.accuracy`.
+
+Each student gets a fresh dataset, from either bundled exercise at any `numbers` level, and draws
+routes and rounding habits at random. "Large x" is heights (150 to 195) or calendar years (1995 to
+2024). No case is left out for anything that the marker says about it. A mistake is *named* when
+its id is listed at any stage, and a stage is *charged* when it earns less than full credit. The
+*reach* of a stage is the furthest from the key that a sample of sound students land, and at least
+one unit of the last place asked.
+
+Sound method
+    No fault. Every stage must be `correct`.
+One ★ mistake
+    Drawn evenly from every (mistake, asked stage) and the whole-dataset ones, and carried on from.
+    A step that ends in a calculator error is left blank. "Charged at one stage only" leaves out
+    pages with a blank or an impossible value, in an asked step or not.
+Two mistakes
+    ★ mistakes in the formulas of two asked stages. Left out where either leaves no trace: its stage
+    is blank, or within two units of the key, or of what the other mistake alone gives there.
+A step that was not asked
+    A ★ mistake in Sxx, Syy, Sxy or a standard deviation, which only five-stage sheets hide. Left
+    out where r or the slope is blank, or no answer is over twice its reach from the key.
+A random wrong value
+    One stage is 2% to 60% off either way (of 1, for a smaller key other than r or R²), drawn again
+    until it is possible. Half of the students carry it on. Any id but `impossible_value` is a name.
+One repeated number
+    A round number, a random one or one of the right answers, in every box.
+An answer that does not follow
+    One ★ mistake, and at a later stage a random value, as above, off the one that would follow
+    (by a share of the key, where that is larger).
+Beyond sound rounding
+    An exact sheet with one answer 3 to 12 times its reach from the key. It must be charged.
+
+The rows without a target are for information. They leave out students whose answers all lie within
+twice their reach of the key. "In x and y alike" is one mistake made in every sum, or in both
+standard deviations, asked or not.
+"""
+
+import argparse
+import random
+import secrets
+import sys
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+
+from grader.marking.problem import mark_problem
+from tests.benchmarks import faults
+from tests.benchmarks.classes import SHEETS, X_RANGES, settings
+from tests.benchmarks.faults import draw_starred, in_formula, invented, starred_at, work
+from tests.benchmarks.students import (
+    Working,
+    asked_places,
+    draw_habits,
+    is_possible,
+    sound_reach,
+    unit,
+    written,
+)
+
+SOUND = "Sound method: full marks"
+CAUGHT = "One ★ mistake: not full marks"
+NAMED = "One ★ mistake: named"
+ONCE = "One ★ mistake: charged at one stage only"
+BOTH = "Two mistakes: both named"
+UNASKED = "A step that was not asked: named"
+RANDOM = "A random wrong value: given no name"
+REPEATED = "One repeated number: no follow-through"
+UNFOLLOWED = "An answer that does not follow: no follow-through"
+BEYOND = "Beyond sound rounding: not full marks"
+TARGETS = {
+    SOUND: 1,
+    CAUGHT: 1,
+    NAMED: 0.99,
+    ONCE: 0.98,
+    BOTH: 0.97,
+    UNASKED: 0.97,
+    RANDOM: 0.99,
+    REPEATED: 1,
+    UNFOLLOWED: 1,
+    BEYOND: 1,
+}
+ALIKE = "In x and y alike"
+EARLY = "rounded_too_early"
+OTHERS = (ALIKE, *faults.UNSTARRED_WHOLE, *faults.UNSTARRED_FORMULAS, *faults.SLIPS, EARLY)
+_SUMS, _SDS = ("sxx", "syy", "sxy"), ("sd_x", "sd_y")
+_TRIES = 20
+_COLUMNS = [(size, sheet) for size in X_RANGES for sheet in SHEETS]
+
+
+class Student:
+    """A student with a problem of their own, who has yet to hand anything in."""
+
+    def __init__(self, setting, rng):
+        self.label, self.scheme, generator = setting
+        self.ask, self.rng = self.scheme.ask, rng
+        self.problem = generator.draw(str(rng.getrandbits(64)))
+        self.habits = draw_habits(rng)
+        self.key = Working(self.problem)
+        self.made, self.typed, self.marks = (), {}, {}
+
+    def work(self, *made):
+        return work(self.problem, self.habits, made)
+
+    def answers(self, *made):
+        return self.work(*made).answers(self.ask)
+
+    def hand_in(self, typed, *made):
+        self.typed, self.made = typed, made
+        self.marks = mark_problem(self.problem, self.scheme, typed).stages
+
+    @property
+    def names(self):
+        return {name for mark in self.marks.values() for name in mark.mistakes}
+
+    @property
+    def charged(self):
+        return [stage for stage, mark in self.marks.items() if mark.credit < 1]
+
+    def followed(self, stages):
+        return any(self.marks[stage].verdict == "follow_through" for stage in stages)
+
+    def shows_a_fault(self, typed):
+        reach = sound_reach(self.problem, self.ask, self.rng, students=30)
+        sound = self.answers()
+        return any(
+            abs(float(typed[stage]) - key) > 2 * max(furthest, abs(float(sound[stage]) - key))
+            for stage, (key, furthest) in reach.items()
+            if typed[stage]
+        )
+
+    def random_value(self, stage, near):
+        """None where no possible value lies that near."""
+        scale = max(abs(near), abs(self.key[stage]), stage not in ("r", "r_squared"))
+        for _ in range(_TRIES):
+            value = near + self.rng.choice((-1, 1)) * self.rng.uniform(0.02, 0.6) * scale
+            if is_possible(stage, value, self.problem):
+                return float(written(value, asked_places(value)))
+        return None
+
+    def replay(self):
+        made = ", ".join(f"{fault.name} at {fault.stage or 'the start'}" for fault in self.made)
+        problem = self.problem
+        lines = [
+            f"# {self.label}; {made or 'no mistake'}",
+            f"# routes: {self.habits.routes}",
+            f"Problem(x={problem.x}, y={problem.y}, given={problem.given})",
+            repr(self.typed),
+        ]
+        lines += [
+            f"#   {stage} {mark.typed!r} (key {self.key[stage]:.6g}): {mark.verdict}"
+            f" {mark.credit:g} {' '.join(mark.mistakes)} {mark.barred or ''}".rstrip()
+            for stage, mark in self.marks.items()
+            if mark.verdict != "correct"
+        ]
+        return "\n".join(lines)
+
+
+# Each trial has a student hand in a sheet, and says for each of its rows whether the marker met it.
+
+
+def sound_method(student):
+    student.hand_in(student.answers())
+    return {SOUND: all(mark.verdict == "correct" for mark in student.marks.values())}
+
+
+def one_mistake(student):
+    fault = draw_starred(student.problem, student.ask, student.rng)
+    working = student.work(fault)
+    typed = working.answers(student.ask)
+    student.hand_in(typed, fault)
+    met = {CAUGHT: bool(student.charged), NAMED: fault.name in student.names}
+    possible = (is_possible(*worked, student.problem) for worked in working.worked.items())
+    if all(typed.values()) and all(possible):
+        met[ONCE] = len(student.charged) == 1
+    return met
+
+
+def two_mistakes(student):
+    rng = student.rng
+    first = in_formula(*rng.choice(starred_at(student.ask)), rng)
+    second = in_formula(*rng.choice(starred_at(s for s in student.ask if s != first.stage)), rng)
+    typed = student.answers(first, second)
+    for fault, other in ((first, second), (second, first)):
+        text, key = typed[fault.stage], student.key[fault.stage]
+        alone = float(student.answers(other)[fault.stage] or key)
+        if not text or any(abs(float(text) - value) <= 2 * unit(value) for value in (key, alone)):
+            return {}
+    student.hand_in(typed, first, second)
+    return {BOTH: {first.name, second.name} <= student.names}
+
+
+def unasked_step(student):
+    hidden = starred_at(step for step in (*_SUMS, *_SDS) if step not in student.ask)
+    if not hidden:
+        return {}
+    fault = in_formula(*student.rng.choice(hidden), student.rng)
+    typed = student.answers(fault)
+    if not (typed["r"] and typed["slope"] and student.shows_a_fault(typed)):
+        return {}
+    student.hand_in(typed, fault)
+    return {UNASKED: fault.name in student.names}
+
+
+def random_value(student):
+    stage = student.rng.choice(student.ask)
+    value = student.random_value(stage, student.key[stage])
+    if value is None:
+        return {}
+    fault = invented(stage, value)
+    typed = student.answers(fault)
+    if student.rng.random() < 0.5:
+        typed = student.answers() | {stage: typed[stage]}
+    student.hand_in(typed, fault)
+    return {RANDOM: student.names <= {"impossible_value"}}
+
+
+def repeated_number(student):
+    rng = student.rng
+    round_number = rng.choice(("0", "1", "-1", "2", "0.5", "5", "10", "100"))
+    right = student.answers()[rng.choice(student.ask)]
+    text = rng.choice((round_number, right, f"{rng.uniform(0, 100):.3f}"))
+    student.hand_in(dict.fromkeys(student.ask, text))
+    return {REPEATED: not student.followed(student.ask)}
+
+
+def does_not_follow(student):
+    rng, ask = student.rng, student.ask
+    fault = in_formula(*rng.choice(starred_at(ask[:-1])), rng)
+    stage = rng.choice(ask[ask.index(fault.stage) + 1 :])
+    typed = student.answers(fault)
+    value = student.random_value(stage, float(typed[stage])) if typed[stage] else None
+    if value is None:
+        return {}
+    student.hand_in(typed | {stage: written(value, 12)}, fault, invented(stage, value))
+    return {UNFOLLOWED: not student.followed([stage])}
+
+
+def beyond_rounding(student):
+    rng = student.rng
+    stage = rng.choice(student.ask)
+    key, reach = sound_reach(student.problem, [stage], rng, students=400)[stage]
+    value = key + rng.choice((-1, 1)) * 3 * 4 ** rng.random() * reach
+    typed = student.key.answers(student.ask) | {stage: written(value, asked_places(value) + 1)}
+    student.hand_in(typed, invented(stage, value, f"a value beyond ±{reach:.3g}"))
+    return {BEYOND: stage in student.charged}
+
+
+def other_mistake(name, student):
+    made = _other_faults(name, student)
+    if not made or not all(made):
+        return {}
+    typed = student.answers(*made)
+    if name == EARLY:
+        # The rounded value is only used: in its own box, if it has one, stands the full one.
+        full = student.answers()
+        typed |= {stage: full[stage] for stage in student.ask if stage == made[0].stage}
+    if not student.shows_a_fault(typed):
+        return {}
+    student.hand_in(typed, *made)
+    return {f"{name}: named": made[0].name in student.names}
+
+
+def _other_faults(name, student):
+    rng = student.rng
+    if name == ALIKE:
+        steps = rng.choice((_SUMS, _SDS))
+        shared = [m for m, _ in starred_at(steps[:1]) if m in faults.FORMULAS[steps[-1]]]
+        mistake = rng.choice(shared)
+        way = rng.randrange(len(faults.FORMULAS[steps[0]][mistake]))
+        return [faults.Fault(mistake, s, {s: faults.FORMULAS[s][mistake][way]}) for s in steps]
+    if name in faults.UNSTARRED_WHOLE:
+        return [faults.with_dataset(name, student.problem, rng)]
+    if name in faults.UNSTARRED_FORMULAS:
+        step = "sxy" if name == "product_signs_dropped" else "prediction"
+        return [in_formula(name, step, rng)] if step in (*student.ask, "sxy") else []
+    step = rng.choice(("mean_x", "mean_y", *_SDS, "r", "slope") if name == EARLY else student.ask)
+    if (name, step) == ("wrong_sign", "residual"):
+        return []  # That is `residual_reversed`.
+    return [faults.slip(name, step, student.work().unrounded(step), rng)]
+
+
+TARGET_TRIALS = (
+    sound_method,
+    one_mistake,
+    two_mistakes,
+    unasked_step,
+    random_value,
+    repeated_number,
+    does_not_follow,
+    beyond_rounding,
+)
+OTHER_TRIALS = tuple(partial(other_mistake, name) for name in OTHERS)
+
+
+@dataclass
+class Tally:
+    cases: int = 0
+    misses: list = field(default_factory=list)
+
+    @property
+    def rate(self):
+        return 1 - len(self.misses) / self.cases if self.cases else 1
+
+    def __add__(self, other):
+        return Tally(self.cases + other.cases, self.misses + other.misses)
+
+    def __str__(self):
+        return f"{self.rate:.1%} of {self.cases}" if self.cases else "–"
+
+
+def measure(seed, students, trials=TARGET_TRIALS):
+    """Tallies by row, then by (size of x, sheet). So many students try each trial on each."""
+    rows = defaultdict(lambda: defaultdict(Tally))
+    for size, sheet in _COLUMNS:
+        pool = settings(sheet, size)
+        for trial in trials:
+            title = trial.args[0] if isinstance(trial, partial) else trial.__name__
+            for place in range(students):
+                rng = random.Random(f"{seed} {size} {sheet} {title} {place}")
+                student = Student(rng.choice(pool), rng)
+                for row, met in trial(student).items():
+                    rows[row][size, sheet].cases += 1
+                    if not met:
+                        rows[row][size, sheet].misses.append(student)
+    return rows
+
+
+def overall(tallies):
+    return sum(tallies.values(), Tally())
+
+
+def missed(rows):
+    """The rows whose target is missed, over all sheets together."""
+    return [row for row, target in TARGETS.items() if overall(rows[row]).rate < target - 1e-12]
+
+
+def table(rows):
+    heads = [f"{sheet.capitalize()} stages, {size}" for size, sheet in _COLUMNS]
+    lines = [["Simulated students", "Target", "All", *heads], ["---"] * (3 + len(heads))]
+    for row in (*TARGETS, *(f"{name}: named" for name in OTHERS)):
+        if row in rows:
+            tallies = [overall(rows[row]), *(rows[row][column] for column in _COLUMNS)]
+            lines.append([row, f"{TARGETS[row]:.0%}" if row in TARGETS else "", *map(str, tallies)])
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--students", type=int, default=100, help="for each cell with a target")
+    parser.add_argument("--seed", default=secrets.token_hex(4), help="fresh unless given")
+    parser.add_argument("--show", type=int, default=0, metavar="K", help="misses for each cell")
+    options = parser.parse_args()
+    print(f"Seed {options.seed}\n", flush=True)
+    rows = measure(options.seed, options.students)
+    rows |= measure(options.seed, max(1, options.students // 5), OTHER_TRIALS)
+    print(table(rows))
+    for row, tallies in rows.items():
+        for tally in tallies.values():
+            for student in tally.misses[: options.show]:
+                print(f"\n# {row}\n{student.replay()}")
+    for row in missed(rows):
+        print(f"\nTarget missed: {row}")
+    return bool(missed(rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
