@@ -38,7 +38,7 @@ class Exceptions(Table, frozen=True):
 
 
 class Settings(Table, frozen=True):
-    """A stage in `weights` or `stage_tolerance` is "slope" in every problem, or "2.slope" in one."""
+    """In `weights` and `stage_tolerance`, "slope" is every problem's and "2.slope" is one's."""
 
     title: str = ""
     weights: dict[str, Weight] = {}

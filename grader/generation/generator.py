@@ -88,7 +88,7 @@ class Generator:
 
 
 def _dominated(xs: list[int], ys: list[int], fit: dict[str, float]) -> bool:
-    """Whether some point's Cook's distance is over 1. With under five points, one nearly always is."""
+    """Whether a Cook's distance is over 1. Among fewer than five points, one nearly always is."""
     n = len(xs)
     residuals = [y - fit["intercept"] - fit["slope"] * x for x, y in zip(xs, ys, strict=True)]
     variance = sum(map(mul, residuals, residuals)) / (n - 2)

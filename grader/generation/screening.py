@@ -72,9 +72,10 @@ def _at_stage(
     widest = 2 * max((allowance(span[0]) for _, span in results), default=0.0)
     for (one, span), (other, other_span) in combinations(results, 2):
         gap = _gap(span, other_span)
-        if gap <= widest and one != other:
-            if gap <= 2 * max(allowance(span[0]), allowance(other_span[0])):
-                yield Clash(one, stage, other)
+        if gap > widest or one == other:
+            continue
+        if gap <= 2 * max(allowance(span[0]), allowance(other_span[0])):
+            yield Clash(one, stage, other)
 
 
 def _passing_as_short(

@@ -70,7 +70,8 @@ class Acceptance:
         """The sound results, as they stand once rounded or cut to the asked place."""
         if self._work is None:
             fine = min(map(self._allowance, self.stages)) <= _FINEST
-            large = max(map(abs, self.problem.x + self.problem.y), default=0) > _LARGEST
+            data = self.keys.get("xs", ()) + self.keys.get("ys", ())
+            large = max(map(abs, data), default=0) > _LARGEST
             number = Decimal if fine or large else float
             self._work = SoundWork(self.problem, self.scheme, self.typed, number)
         low, high = self._work.span(stage)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from grader.marking.acceptance import Acceptance
 from grader.marking.answer import Answer
@@ -94,7 +94,7 @@ def _miscopies(text: str) -> list[float]:
     """The number with one wrong digit, or with two neighbours exchanged."""
     digits = [at for at, character in enumerate(text) if character.isdigit()]
     copies = {text[:at] + digit + text[at + 1 :] for at in digits for digit in "0123456789"}
-    for a, b in zip(digits, digits[1:], strict=False):
+    for a, b in pairwise(digits):
         copies.add(text[:a] + text[b] + text[a + 1 : b] + text[a] + text[b + 1 :])
     return sorted(map(float, copies - {text}))
 

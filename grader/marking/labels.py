@@ -42,7 +42,8 @@ _SIGNS = {"\u0304": " bar ", "\u0305": " bar ", "\u0302": " hat ", "σ": " sum "
 _SIGNS |= {"β": "beta", "^": "", "'": "", "’": ""}
 _FILLERS = {"of", "the", "for", "value", "values"}
 _NUMBERED = re.compile(
-    r"\W*(?:(?:q|question|problem|part|answer|response) ?)?(\d{1,3})(?:[.) _-]*(\d{1,3}))?(?!\d)(.*)",
+    r"\W*(?:(?:q|question|problem|part|answer|response) ?)?"
+    r"(\d{1,3})(?:[.) _-]*(\d{1,3}))?(?!\d)(.*)",
     re.DOTALL | re.IGNORECASE,
 )
 
@@ -74,7 +75,7 @@ class Labels:
         self._seen: dict[tuple[str, ...], list[_Place]] = {}
 
     def place(self, pairs: Sequence[tuple[str, str]]) -> Placed:
-        """Sort (label, text) pairs by problem and stage. Two answers to one stage become a hedge."""
+        """Sort (label, text) pairs by problem and stage. Two for one stage are both kept."""
         answers: tuple[dict[str, str], ...] = tuple({} for _ in self._schemes)
         strays = []
         places = self.places(tuple(label for label, _ in pairs))

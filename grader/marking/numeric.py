@@ -75,7 +75,7 @@ def _mark(acceptance: Acceptance, typed: Typed, copied: bool) -> dict[str, Stage
 
 
 class _Verdicts:
-    """Turns an account of the wrong answers into marks, applying the guards on following through."""
+    """Turns an account of the wrong answers into marks, guarding follow-through."""
 
     def __init__(
         self, acceptance: Acceptance, answers: Mapping[str, Answer], account: Account, copied: bool
@@ -95,9 +95,11 @@ class _Verdicts:
         if causes:
             credits = [self._credit.for_mistake(cause.mistake) for cause in causes]
             # Ties give the best of their credits; two faults behind one value, the lesser.
-            both = stage == self._account.charged and finding.cost
+            both = stage == self._account.charged and finding.cost > 0
             credit = min(credits[0], max(credits[1:])) if both else max(credits)
-            mark = StageMark(text, "mistake", min(credit, carried), value, causes, follows, bar)
+            mark = StageMark(
+                text, "mistake", min(credit, carried), value, causes, both, follows, bar
+            )
         elif follows and not bar:
             mark = StageMark(text, "follow_through", carried, value, follows=follows)
         else:

@@ -54,7 +54,7 @@ def mark_problem(
         weight = scheme.weight_of(stage)
         score += weight * mark.credit
         out_of += weight
-    return ProblemMarks(stages, round(score, 9), round(out_of, 9))
+    return ProblemMarks(stages, round(score, 9), round(out_of, 9), scheme.weights)
 
 
 def read_answer(

@@ -34,6 +34,8 @@ class StageMark(Struct, frozen=True, gc=False):
     # The number that a numeric answer was read as.
     value: float | None = None
     causes: tuple[Cause, ...] = ()
+    # Whether the causes were all at work together, as against each being enough alone.
+    compound: bool = False
     # The stages whose faults this answer carries forward.
     follows: tuple[str, ...] = ()
     barred: Bar | None = None
@@ -57,3 +59,5 @@ class ProblemMarks(Struct, frozen=True):
     stages: dict[str, StageMark]
     score: float
     out_of: float
+    # The weights that are not 1.
+    weights: dict[str, float] = {}
