@@ -1,0 +1,192 @@
+"""Printing recorded formulas as MathML, LaTeX, Typst or plain text."""
+
+import re
+from collections.abc import Callable, Mapping
+from html import escape
+from typing import NamedTuple
+
+from grader.rendering.maths import Maths
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_BINDING = {"+": _SUM, "-": _SUM, "negative": _SUM, "=": _SUM, "≈": _SUM, "square": _POWER}
+_BINDING |= {"*": _PRODUCT, "/": _PRODUCT, "sum": _PRODUCT}
+_SYMBOLS = ("letter", "bar", "hat", "index")
+
+
+class Notation(NamedTuple):
+    """`forms` holds a format string for each kind of node; `leaves`, a function for each leaf."""
+
+    name: str
+    forms: Mapping[str, str]
+    leaves: Mapping[str, Callable[[str], str]]
+    # Whether fractions and roots are drawn, and so need no brackets.
+    stacked: bool = True
+
+    def show(self, node: Maths) -> str:
+        printed = node.printed.get(self.name)
+        if printed is None:
+            printed = node.printed[self.name] = self._print(node)
+        return printed
+
+    def _print(self, node: Maths) -> str:
+        kind, parts = node.kind, node.parts
+        if not parts:
+            return self.leaves[kind](node.text)
+        form: str = kind
+        match kind:
+            case "link":
+                form, shown = f"link{node.text}", [self.show(parts[0])]
+            case "+" | "-":
+                shown = [self.show(parts[0]), self._tight(parts[1], _PRODUCT)]
+            case "*":
+                leading_minus = parts[0].kind == "negative"
+                shown = [self._tight(parts[0], _SUM if leading_minus else _PRODUCT)]
+                shown.append(self._tight(parts[1], _PRODUCT))
+                form = _product_form(*parts)
+            case "/" if not self.stacked:
+                shown = [self._tight(parts[0], _PRODUCT), self._tight(parts[1], _POWER)]
+            case "root" if not self.stacked:
+                shown = [self._tight(parts[0], _ATOM)]
+            case "square":
+                shown = [self._tight(parts[0], _ATOM)]
+            case "negative" | "sum":
+                shown = [self._tight(parts[0], _PRODUCT)]
+            case _:
+                shown = [self.show(part) for part in parts]
+        return self.forms[form].format(*shown)
+
+    def _tight(self, node: Maths, binding: int) -> str:
+        """The node, in brackets if it binds more loosely than this."""
+        shown = self.show(node)
+        loose = _BINDING.get(node.kind, _ATOM) < binding
+        return self.forms["brackets"].format(shown) if loose else shown
+
+
+def _product_form(left: Maths, right: Maths) -> str:
+    """Numbers take ×; 0.9x, xy and bracketed factors stand side by side; the rest take a dot."""
+    if left.kind in ("+", "-") and right.kind in ("+", "-") and not _numeric(left):
+        return "beside"
+    if right.kind in ("letter", "word") and (left.kind == "letter" or _numeric(left)):
+        return "beside" if right.kind == "letter" else "times"
+    if right.kind == "root" and left.kind == "number":
+        return "beside"
+    return "times" if _numeric(left) or _numeric(right) else "dot"
+
+
+def _numeric(node: Maths) -> bool:
+    if node.kind in (*_SYMBOLS, "word"):
+        return False
+    return all(map(_numeric, node.parts))
+
+
+def _forms(operators: Mapping[str, str], infix: str, prefix: str, **rest: str) -> dict[str, str]:
+    forms = {name: infix.replace("OP", sign) for name, sign in operators.items()}
+    links = {f"link{name}": prefix.replace("OP", operators[name]) for name in "=≈"}
+    return forms | links | rest
+
+
+def typst_string(text: str) -> str:
+    """A string literal, in which no character means anything to Typst."""
+    escaped = re.sub(r'[\\"\x00-\x1f\x7f\u2028\u2029]', lambda c: f"\\u{{{ord(c[0]):x}}}", text)
+    return f'"{escaped}"'
+
+
+def _latex_text(text: str) -> str:
+    return r"\text{" + re.sub(r"[^\w ,.()/'-]|_", " ", text) + "}"
+
+
+_SIGNS = {"+": "+", "-": "−", "times": "×", "dot": "·", "=": "=", "≈": "≈"}
+MATHML = Notation(
+    "mathml",
+    _forms(
+        _SIGNS,
+        "<mrow>{}<mo>OP</mo>{}</mrow>",
+        '<mo form="infix">OP</mo>{}',
+        beside="<mrow>{}{}</mrow>",
+        brackets="<mrow><mo>(</mo>{}<mo>)</mo></mrow>",
+        negative='<mrow><mo form="prefix">−</mo>{}</mrow>',
+        bar='<mover accent="true">{}<mo stretchy="false">¯</mo></mover>',
+        hat='<mover accent="true">{}<mo stretchy="false">ˆ</mo></mover>',
+        index="<msub>{}{}</msub>",
+        square="<msup>{}<mn>2</mn></msup>",
+        root="<msqrt>{}</msqrt>",
+        abs="<mrow><mo>|</mo>{}<mo>|</mo></mrow>",
+        sum='<mrow><mi mathvariant="normal">Σ</mi>{}</mrow>',
+        call="<mrow>{}<mo>(</mo>{}<mo>)</mo></mrow>",
+    )
+    | {"/": "<mfrac>{}{}</mfrac>"},
+    {
+        "number": "<mn>{}</mn>".format,
+        "letter": lambda text: "<mrow>" + "".join(f"<mi>{c}</mi>" for c in text) + "</mrow>",
+        "word": lambda text: f"<mtext>{escape(text)}</mtext>",
+    },
+)
+LATEX = Notation(
+    "latex",
+    _forms(
+        _SIGNS | {"-": "-", "times": r"\times", "dot": r"\cdot", "≈": r"\approx"},
+        "{} OP {}",
+        "{{}} OP {}",
+        beside="{} {}",
+        brackets=r"\left({}\right)",
+        negative="-{}",
+        bar=r"\bar{{{}}}",
+        hat=r"\hat{{{}}}",
+        index="{}_{{{}}}",
+        square="{}^2",
+        root=r"\sqrt{{{}}}",
+        abs=r"\left\lvert {}\right\rvert",
+        sum=r"\Sigma {}",
+        call="{}({})",
+    )
+    | {"/": r"\frac{{{}}}{{{}}}"},
+    {"number": lambda text: text.replace(",", "{,}"), "letter": str, "word": _latex_text},
+)
+TYPST = Notation(
+    "typst",
+    _forms(
+        _SIGNS | {"-": "-", "times": "times", "dot": "dot.op", "≈": "approx"},
+        "{} OP {}",
+        "zws OP {}",
+        beside="{} {}",
+        brackets="({})",
+        negative="-{}",
+        bar="macron({})",
+        hat="hat({})",
+        index="{}_({})",
+        square="{}^2",
+        root="sqrt({})",
+        abs="abs({})",
+        sum="Sigma {}",
+        call="{}({})",
+    )
+    | {"/": "frac({}, {})"},
+    {
+        "number": lambda text: typst_string(text) if "," in text else text,
+        "letter": " ".join,
+        "word": typst_string,
+    },
+)
+PLAIN = Notation(
+    "plain",
+    _forms(
+        _SIGNS,
+        "{} OP {}",
+        "OP {}",
+        dot="{}·{}",
+        beside="{}{}",
+        brackets="({})",
+        negative="−{}",
+        bar="{}\u0304",
+        hat="{}\u0302",
+        index="{}{}",
+        square="{}²",
+        root="√{}",
+        abs="|{}|",
+        sum="Σ{}",
+        call="{}({})",
+    )
+    | {"/": "{}/{}"},
+    {"number": str, "letter": str, "word": str},
+    stacked=False,
+)

@@ -1,0 +1,39 @@
+"""A student's sheet with everything taken out that could give an answer away."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.authoring.assignment import Assignment
+from grader.generation.recipe import Recipe
+from grader.regression.problem import Problem
+from grader.rendering.choices import option_texts
+from grader.rendering.document import plain
+from grader.rendering.voice import Voice
+from grader.store.public import PublicSheet
+from grader.store.records import Student
+
+# Entries that say which option is right, or why.
+_TELLING = (".why", "options.")
+
+
+def public_sheet(voices: Sequence[Voice], assignment: Assignment, student: Student) -> PublicSheet:
+    exercises = tuple(replace(each, name="", data=Recipe()) for each in assignment.exercises)
+    pairs = list(zip(voices, student.problems, strict=True))
+    changes = voices[0].wording.changes
+    return PublicSheet(
+        code=student.code,
+        assignment=replace(assignment, exercises=exercises),
+        problems=tuple(_public_problem(voice, problem) for voice, problem in pairs),
+        options=tuple(
+            {s: tuple(map(plain, option_texts(voice, problem, s))) for s in problem.choices}
+            for voice, problem in pairs
+        ),
+        wording={k: v for k, v in changes.items() if not any(part in k for part in _TELLING)},
+    )
+
+
+def _public_problem(voice: Voice, problem: Problem) -> Problem:
+    if {"data", "plot", "residual_plot"}.isdisjoint(voice.exercise.gives):
+        return replace(problem, x=(), y=(), choices={})
+    return replace(problem, choices={})

@@ -1,0 +1,102 @@
+"""What a worked solution says."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from grader.regression.formula import Formula
+from grader.regression.problem import Problem
+from grader.regression.stages import COEFFICIENTS, EQUATION, ROUTES, TOTALS, numeric_stages
+from grader.regression.surd import Exact
+from grader.rendering.choices import right_option
+from grader.rendering.document import Beside, Block, Document, Paragraph, Text, Working, joined
+from grader.rendering.kit import Kit
+from grader.rendering.maths import Maths, number
+from grader.rendering.plots import residual_plot, scatterplot
+from grader.rendering.sheet import details, line_equation, statement, tables
+from grader.rendering.voice import Voice
+from grader.rendering.working import Steps
+from grader.store.records import Student
+
+_SLOPE_FROM_SUMS = ROUTES["slope"][1]
+_CENTRED = ("sxx", "syy", "sxy")
+
+
+def solution(kit: Kit, voices: Sequence[Voice], title: str, student: Student) -> Document:
+    blocks: list[Block] = []
+    for voice, problem in zip(voices, student.problems, strict=True):
+        blocks += statement(voice, problem)
+        blocks += worked(kit, voice, problem)
+    title = kit.wording.text("solution.title", title=title)
+    return Document(title, details(kit.wording, student), blocks)
+
+
+def worked(kit: Kit | None, voice: Voice, problem: Problem) -> list[Block]:
+    """The whole solution to one problem. Without a kit there are no plots, as in a terminal."""
+    stages = numeric_stages(voice.exercise.ask)
+    formulas = problem.graph.steps(stages, shortcut=voice.exercise.method == "totals")
+    checked = "slope" in formulas and problem.table
+    # The deviations table is always whole, though a sheet may ask for one column of it.
+    values = problem.exact((*formulas, *(_CENTRED if problem.table and stages else ())))
+    steps = Steps(voice, problem, values)
+    has_line = all(name in values for name in COEFFICIENTS)
+    blocks = _numeric_steps(voice, steps, formulas, checked)
+    shown: list[Block] = [] if problem.table and blocks else [*tables(voice, problem)]
+    gives = voice.exercise.gives
+    if kit and (problem.table or "plot" in gives):
+        line = (float(values["slope"]), float(values["intercept"])) if has_line else None
+        shown.append(scatterplot(kit, voice, problem, line))
+    if kit and ("residual_plot" in gives or ("sse" in formulas and problem.table)):
+        shown.append(residual_plot(kit, voice, problem, readable=True))
+    if EQUATION in voice.exercise.ask:
+        blocks.append(Working(_title(voice, EQUATION), [_equation(voice, steps)]))
+    blocks.append(Beside(shown))
+    for stage in filter(problem.choices.__contains__, voice.exercise.ask):
+        letter, option, why = right_option(voice, problem, stage)
+        answer = voice.say("solution.choice", letter=letter, option=option, why=why)
+        blocks.append(Working(_title(voice, stage), (), answer))
+    if has_line:
+        blocks.append(Paragraph(_in_context(voice, steps, values["slope"]), "result"))
+    return blocks
+
+
+def _numeric_steps(
+    voice: Voice, steps: Steps, formulas: dict[str, Formula], checked: bool
+) -> list[Block]:
+    """Each step in order, with each working table before the first step that sums it."""
+    blocks: list[Block] = []
+    by_totals = not {"sum_xx", "sum_yy", "sum_xy"}.isdisjoint(formulas)
+    by_deviations = any({"xs", "ys"} & set(formulas[s].inputs) for s in _CENTRED if s in formulas)
+    if by_totals or ({"sum_x", "sum_y"} & formulas.keys() and not by_deviations):
+        blocks.append(steps.totals_table())
+    for step, formula in formulas.items():
+        if step in _CENTRED and by_deviations:
+            blocks.append(steps.deviations_table())
+            by_deviations = False
+        if step == "sse" and "xs" in formula.inputs:
+            blocks.append(steps.residuals_table())
+        if step not in TOTALS or step in voice.exercise.ask:
+            blocks.append(steps.working(step, formula, _title(voice, step)))
+        if step == "slope" and checked:
+            blocks.append(steps.working(step, _SLOPE_FROM_SUMS, voice.say("solution.cross_check")))
+    return blocks
+
+
+def _title(voice: Voice, stage: str) -> Text:
+    question = voice.question_number(stage)
+    if not question:
+        return voice.title(stage)
+    return voice.say("solution.question", number=question, title=voice.title(stage))
+
+
+def _equation(voice: Voice, steps: Steps) -> Maths:
+    return line_equation(voice, *(number(steps.answer(name)) for name in COEFFICIENTS))
+
+
+def _in_context(voice: Voice, steps: Steps, slope: Exact) -> Text:
+    way = "flat" if slope == Fraction(0) else "rising" if float(slope) > 0 else "falling"
+    sentences = [
+        voice.say("solution.line", line=_equation(voice, steps)),
+        voice.say(f"solution.{way}", size=steps.answer("slope").lstrip("−")),
+        voice.say("solution.description_only"),
+    ]
+    return joined(sentences)

@@ -1,0 +1,109 @@
+"""The catalogue of all text for students, and an instructor's changes to it.
+
+In an entry, {name} stands for a value and {$name} for a symbol, such as {$mean_x}. Nothing else is
+special, and no value is ever read as a template.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from grader.authoring.toml_files import TomlFile, no_such
+from grader.regression.stages import STAGES
+from grader.rendering.document import Text, plain
+from grader.rendering.maths import Maths
+
+Value = str | Maths | Text
+_SLOT = re.compile(r"\{(\$?\w+)\}")
+
+
+class Wording:
+    """Entries are named by their path in the catalogue: "mistakes.wrong_sign.what"."""
+
+    def __init__(self, changes: Mapping[str, str] | None = None) -> None:
+        self.changes = dict(changes or {})
+        self.entries = _bundled() | self.changes
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.entries
+
+    def stage_titles(self) -> dict[str, str]:
+        """The stage that each printed title stands for, since students copy titles as labels."""
+        titles = ((stage, self.entries.get(f"stages.{stage}.title")) for stage in STAGES)
+        return {title: stage for stage, title in titles if title}
+
+    def say(self, key: str, values: Mapping[str, Value]) -> Text:
+        return fill(self.entries[key], values)
+
+    def text(self, key: str, /, **values: Value) -> str:
+        return plain(self.say(key, values))
+
+
+def fill(entry: str, values: Mapping[str, Value]) -> Text:
+    """A slot with no value is left as it was written."""
+    parts: list[str | Maths] = []
+    for words, slot in _pieces(entry):
+        parts.append(words)
+        if slot:
+            value = values.get(slot)
+            if isinstance(value, tuple):
+                parts += value
+            else:
+                parts.append(f"{{{slot}}}" if value is None else value)
+    return tuple(parts)
+
+
+@cache
+def _pieces(entry: str) -> list[tuple[str, str]]:
+    pieces = [*_SLOT.split(entry), ""]
+    return list(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def catalogue_text() -> str:
+    """The whole bundled catalogue as one TOML file, for an instructor to edit or translate."""
+    folder = files("grader.templates").joinpath("wording")
+    parts = sorted(folder.iterdir(), key=lambda part: part.name)
+    return "\n".join(part.read_text(encoding="utf-8") for part in parts)
+
+
+@cache
+def _bundled() -> dict[str, str]:
+    return {".".join(keys): entry for keys, entry in _flattened(tomllib.loads(catalogue_text()))}
+
+
+def read_changes(file: TomlFile) -> dict[str, str]:
+    """The entries of an instructor's wording.toml, checked against the catalogue."""
+    changes = {}
+    for keys, entry in _flattened(file.content):
+        key = ".".join(keys)
+        if key not in _bundled():
+            raise file.error(keys, no_such("entry", key, _bundled()))
+        if not isinstance(entry, str):
+            raise file.error(keys, "expected text in quotes")
+        # Entries of one table are given the same values, whichever of them they use.
+        slots = _slots_in(keys[0]) | _slots_in("words")
+        for slot in _SLOT.findall(entry):
+            if slot not in slots and slot not in STORY_SLOTS and not slot.startswith("$"):
+                raise file.error(keys, no_such("slot", slot, sorted(slots | STORY_SLOTS)))
+        changes[key] = entry
+    return changes
+
+
+STORY_SLOTS = {"x", "y", "x_unit", "x_units", "y_unit", "y_units", "case", "cases"}
+
+
+@cache
+def _slots_in(table: str) -> set[str]:
+    entries = (entry for key, entry in _bundled().items() if key.startswith(f"{table}."))
+    return {slot for entry in entries for slot in _SLOT.findall(entry) if slot[0] != "$"}
+
+
+def _flattened(table: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from (((key, *keys), entry) for keys, entry in _flattened(value))
+        else:
+            yield (key,), value
