@@ -1,0 +1,50 @@
+"""Arguments and options that several commands take."""
+
+from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from grader.marking.scheme import Notation
+from grader.regression.problem import Divisor, Figure
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+# Whether a path exists is left to the job, which ends with status 1 and one line.
+PATH = click.Path(path_type=Path)
+
+folder_argument = click.argument("folder", metavar="DIR", type=PATH)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+
+
+def comma_list(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    return None if text is None else tuple(filter(None, map(str.strip, text.lower().split(","))))
+
+
+def _figure(_context: click.Context, _option: click.Parameter, text: str | None) -> Figure | None:
+    if text is None:
+        return None
+    try:
+        figure = Decimal(text)
+        if figure.is_finite() and abs(figure.adjusted()) < 30:
+            return int(figure) if figure == int(figure) else figure
+    except InvalidOperation:
+        pass
+    raise click.BadParameter(f"{text!r} is not a number")
+
+
+def data_options(command: Command) -> Command:
+    """How to take a bare table of pairs."""
+    options = (
+        click.option("--x", metavar="COLUMN", help="The column that holds x."),
+        click.option("--y", metavar="COLUMN", help="The column that holds y."),
+        click.option("--predict-at", metavar="X", callback=_figure, help="The x to predict at."),
+        click.option("--residual-at", metavar="X", callback=_figure, help="The residual's x."),
+        click.option("--notation", type=click.Choice(get_args(Notation)), default="b0+b1x"),
+        click.option("--sd-divisor", type=click.Choice(get_args(Divisor)), default="n-1"),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
