@@ -1,6 +1,7 @@
 """Fixtures that the whole suite shares."""
 
 import os
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -30,15 +31,13 @@ def grader(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def browser():
-    path = find_browser()
-    if path is None:
-        reason = "no Chromium, Chrome or Edge was found"
-        if os.environ.get("CI"):
-            pytest.fail(reason)
-        pytest.skip(reason)
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
+        path = find_browser() or playwright.chromium.executable_path
+        if not Path(path).is_file():
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("no Chromium, Chrome or Edge was found; set GRADER_BROWSER to one")
         launched = playwright.chromium.launch(executable_path=path, args=QUIET)
         yield launched
         launched.close()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.authoring.settings import FeedbackLevel
 from grader.marking.results import ProblemMarks, StageMark
 from grader.regression.problem import Problem
-from grader.regression.stages import EQUATION
+from grader.regression.stages import COEFFICIENTS, EQUATION
 from grader.rendering.causes import explain
 from grader.rendering.choices import option_feedback, right_option
 from grader.rendering.document import (
@@ -22,8 +22,9 @@ from grader.rendering.document import (
 )
 from grader.rendering.kit import Kit
 from grader.rendering.sheet import details, heading, statement
-from grader.rendering.solution import worked
+from grader.rendering.solution import fitted_line, worked
 from grader.rendering.voice import Voice
+from grader.rendering.working import Steps
 from grader.store.records import Student
 
 
@@ -124,16 +125,19 @@ def _on_equation(
     parts: dict[str, StageMark],
     level: FeedbackLevel,
 ) -> Comment:
+    found = {
+        name: _on_number(voice, problem, marks, name, part, level)
+        for name, part in parts.items()
+        if part.verdict != "correct" or part.other_reading is not None
+    }
+    if len(found) == len(parts) and len(set(found.values())) == 1:
+        return found["slope"]  # both only carry the same fault forward
     happened: list[Text] = []
-    advice: list[Text] = []
-    for name, part in parts.items():
-        if part.verdict != "correct" or part.other_reading is not None:
-            found = _on_number(voice, problem, marks, name, part, level)
-            value = voice.numerals.short(part.value or 0.0)
-            opening = voice.say("feedback.coefficient", stage=voice.name(name), value=value)
-            happened += opening, found.happened
-            advice.append(found.advice)
-    return Comment(joined(happened), joined(advice))
+    for name, said in found.items():
+        value = _value(voice, parts[name])
+        opening = voice.say("feedback.coefficient", stage=voice.name(name), value=value)
+        happened += opening, said.happened
+    return Comment(joined(happened), joined([said.advice for said in found.values()]))
 
 
 def _on_number(
@@ -157,7 +161,8 @@ def _on_number(
         if not reasons:
             advice.append(voice.say("feedback.follows.next", sources=sources))
     elif mark.verdict == "wrong":
-        happened.append(voice.say("feedback.unexplained", value=_value(voice, mark)))
+        if not mark.causes:
+            happened.append(voice.say("feedback.unexplained", value=_value(voice, mark)))
         advice.append(voice.say(f"stages.{stage}.hint"))
     for place, cause in enumerate(mark.causes):
         what, action = explain(voice, problem, marks, stage, mark, cause, level == "solution")
@@ -189,8 +194,8 @@ def _right_answer(voice: Voice, problem: Problem, stage: str) -> Text:
     if stage in problem.choices:
         return voice.say("feedback.right", answer=right_option(voice, problem, stage)[0], units="")
     if stage == EQUATION:
-        return ()
-    key = problem.exact((stage,))[stage]
-    answer = voice.numerals.brief(key, voice.precision(stage).carried_places(float(key)))
+        steps = Steps(voice, problem, problem.exact(COEFFICIENTS))
+        return voice.say("feedback.right", answer=fitted_line(voice, steps), units="")
+    answer = Steps(voice, problem, problem.exact((stage,))).answer(stage)
     units = voice.units(stage)
     return voice.say("feedback.right", answer=answer, units=f" {units}" if units else "")

@@ -37,37 +37,44 @@ class Notation(NamedTuple):
             case "link":
                 form, shown = f"link{node.text}", [self.show(parts[0])]
             case "+" | "-":
-                shown = [self.show(parts[0]), self._tight(parts[1], _PRODUCT)]
+                shown = [self.show(parts[0]), self._tight(parts[1], _PRODUCT, after_a_sign=True)]
             case "*":
-                leading_minus = parts[0].kind == "negative"
-                shown = [self._tight(parts[0], _SUM if leading_minus else _PRODUCT)]
-                shown.append(self._tight(parts[1], _PRODUCT))
+                # A leading minus needs no brackets: −1.1x.
+                shown = [self._tight(parts[0], _SUM if _signed(parts[0]) else _PRODUCT)]
+                shown.append(self._tight(parts[1], _PRODUCT, after_a_sign=True))
                 form = _product_form(*parts)
             case "/" if not self.stacked:
-                shown = [self._tight(parts[0], _PRODUCT), self._tight(parts[1], _POWER)]
+                shown = [self._tight(parts[0], _SUM if _signed(parts[0]) else _PRODUCT)]
+                shown.append(self._tight(parts[1], _POWER))
             case "root" if not self.stacked:
                 shown = [self._tight(parts[0], _ATOM)]
             case "square":
                 shown = [self._tight(parts[0], _ATOM)]
             case "negative" | "sum":
-                shown = [self._tight(parts[0], _PRODUCT)]
+                shown = [self._tight(parts[0], _PRODUCT, after_a_sign=True)]
             case _:
                 shown = [self.show(part) for part in parts]
         return self.forms[form].format(*shown)
 
-    def _tight(self, node: Maths, binding: int) -> str:
+    def _tight(self, node: Maths, binding: int, *, after_a_sign: bool = False) -> str:
         """The node, in brackets if it binds more loosely than this."""
         shown = self.show(node)
-        loose = _BINDING.get(node.kind, _ATOM) < binding
+        loose = _BINDING.get(node.kind, _ATOM) < binding or (after_a_sign and _signed(node))
         return self.forms["brackets"].format(shown) if loose else shown
+
+
+def _signed(node: Maths) -> bool:
+    """Whether a factor, or a product, begins with a minus."""
+    return node.kind == "negative" or (node.kind == "*" and _signed(node.parts[0]))
 
 
 def _product_form(left: Maths, right: Maths) -> str:
     """Numbers take ×; 0.9x, xy and bracketed factors stand side by side; the rest take a dot."""
     if left.kind in ("+", "-") and right.kind in ("+", "-") and not _numeric(left):
         return "beside"
-    if right.kind in ("letter", "word") and (left.kind == "letter" or _numeric(left)):
-        return "beside" if right.kind == "letter" else "times"
+    coefficient = left.kind == "letter" or (left.kind == "index" and _numeric(left.parts[1]))
+    if right.kind in ("letter", "bar") and (coefficient or _numeric(left)):
+        return "beside"
     if right.kind == "root" and left.kind == "number":
         return "beside"
     return "times" if _numeric(left) or _numeric(right) else "dot"

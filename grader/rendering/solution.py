@@ -47,8 +47,6 @@ def worked(kit: Kit | None, voice: Voice, problem: Problem) -> list[Block]:
         shown.append(scatterplot(kit, voice, problem, line))
     if kit and ("residual_plot" in gives or ("sse" in formulas and problem.table)):
         shown.append(residual_plot(kit, voice, problem, readable=True))
-    if EQUATION in voice.exercise.ask:
-        blocks.append(Working(_title(voice, EQUATION), [_equation(voice, steps)]))
     blocks.append(Beside(shown))
     for stage in filter(problem.choices.__contains__, voice.exercise.ask):
         letter, option, why = right_option(voice, problem, stage)
@@ -78,6 +76,8 @@ def _numeric_steps(
             blocks.append(steps.working(step, formula, _title(voice, step)))
         if step == "slope" and checked:
             blocks.append(steps.working(step, _SLOPE_FROM_SUMS, voice.say("solution.cross_check")))
+        if step == "intercept" and EQUATION in voice.exercise.ask:
+            blocks.append(Working(_title(voice, EQUATION), [fitted_line(voice, steps)]))
     return blocks
 
 
@@ -88,14 +88,15 @@ def _title(voice: Voice, stage: str) -> Text:
     return voice.say("solution.question", number=question, title=voice.title(stage))
 
 
-def _equation(voice: Voice, steps: Steps) -> Maths:
+def fitted_line(voice: Voice, steps: Steps) -> Maths:
     return line_equation(voice, *(number(steps.answer(name)) for name in COEFFICIENTS))
 
 
 def _in_context(voice: Voice, steps: Steps, slope: Exact) -> Text:
     way = "flat" if slope == Fraction(0) else "rising" if float(slope) > 0 else "falling"
+    named = voice.exercise.x.label.lower() != "x"
     sentences = [
-        voice.say("solution.line", line=_equation(voice, steps)),
+        voice.say("solution.line" if named else "sheet.line", line=fitted_line(voice, steps)),
         voice.say(f"solution.{way}", size=steps.answer("slope").lstrip("−")),
         voice.say("solution.description_only"),
     ]

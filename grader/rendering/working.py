@@ -5,9 +5,11 @@ from fractions import Fraction
 
 from grader.regression.formula import Formula, Number
 from grader.regression.problem import Problem, divisors
+from grader.regression.stages import TOTALS
 from grader.regression.surd import Exact, Surd
 from grader.rendering.document import Table, Text, Working, joined
 from grader.rendering.maths import Maths, link, number
+from grader.rendering.notations import PLAIN
 from grader.rendering.numerals import exact_form
 from grader.rendering.symbols import written
 from grader.rendering.voice import Voice
@@ -15,6 +17,7 @@ from grader.rendering.voice import Voice
 # Digits shown in working, beyond those asked of an answer.
 _GUARD_DIGITS = 2
 _TABLE_PLACES = 4
+_KEPT_EXACT = ("mean_x", "mean_y", "slope", "intercept", "fitted")
 
 
 class Steps:
@@ -31,16 +34,18 @@ class Steps:
 
     def working(self, step: str, formula: Formula, title: Text) -> Working:
         voice, value = self._voice, self._values[step]
-        chain = [voice.symbols[step], link(voice.formula(formula))]
+        chain = [voice.symbols[step]]
+        if step not in TOTALS:  # a total's symbol is its formula
+            chain.append(link(voice.formula(formula)))
         rough = False
-        if not {"xs", "ys"}.intersection(formula.inputs):
+        if "xs" not in formula.inputs and "ys" not in formula.inputs:
             inputs = {name: self._carried(name) for name in formula.inputs}
             rough = any(is_rough for _, is_rough in inputs.values())
             figures = {name: figure for name, (figure, _) in inputs.items()}
             chain.append(link(written(formula, figures), roughly=rough))
         ending = voice.numerals.ending(value, self._places(step) + _GUARD_DIGITS)
         exact = None if ending else exact_form(value)
-        if exact and not rough:
+        if exact and not rough and PLAIN.show(link(exact)) != PLAIN.show(chain[-1]):
             chain.append(link(exact))
         chain.append(link(number(ending or self.answer(step)), roughly=rough or not ending))
         exactly = voice.say("solution.exactly", value=exact) if exact and rough else ()
@@ -61,7 +66,8 @@ class Steps:
         places = self._places(name) + _GUARD_DIGITS
         if ending := numerals.ending(value, places):
             return number(ending), False
-        if not isinstance(value, Surd) and (exact := exact_form(value)):
+        # Only here does a fraction stay exact without standing inside another fraction.
+        if name in _KEPT_EXACT and not isinstance(value, Surd) and (exact := exact_form(value)):
             return exact, False
         return number(numerals.rounded(value, places)), True
 

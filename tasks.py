@@ -1,0 +1,78 @@
+"""Run the demo, the tests or the checks from a clone, with nothing installed but Python.
+
+    python tasks.py demo [DIR]
+    python tasks.py test [PYTEST ARGUMENTS]
+    python tasks.py lint
+
+Each sets up what it needs in .venv.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(PROGRAMS / "python")
+
+
+def run(*command: str, folder: Path | None = ROOT) -> None:
+    if status := subprocess.call(command, cwd=folder):
+        sys.exit(status)
+
+
+def install(extra: str = "") -> None:
+    """Install the package, unless that has been done since pyproject.toml last changed."""
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
+    stamp = VENV / f"installed-{extra}-{digest[:12]}"
+    if stamp.exists():
+        return
+    print("Setting up .venv; this takes a minute, once.", file=sys.stderr)
+    if not shutil.which("pip", path=PROGRAMS):
+        venv.create(VENV, with_pip=True)
+    target = f".[{extra}]" if extra else "."
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target)
+    stamp.touch()
+
+
+def install_browser() -> None:
+    """Get a Chromium for the page tests if there is none. If this fails, they say so themselves."""
+    from tests.browsers import find_browser
+
+    if find_browser():
+        return
+    print("Installing Chromium for the browser tests.", file=sys.stderr)
+    if shutil.which("apt-get") and hasattr(os, "geteuid") and os.geteuid() == 0:
+        subprocess.call(["apt-get", "update", "-qq"])
+        subprocess.call(["apt-get", "install", "-y", "-qq", "chromium"])
+    if not find_browser():
+        subprocess.call([PYTHON, "-m", "playwright", "install", "chromium"])
+
+
+def main(task: str = "", *arguments: str) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script is the first thing an old one runs
+        sys.exit("regression-grader needs Python 3.11 or later.")
+    if task == "demo":
+        install()
+        run(PYTHON, "-m", "grader", "demo", *arguments, folder=None)
+    elif task == "test":
+        install("test")
+        install_browser()
+        run(PYTHON, "-m", "pytest", "-n", "auto", "-rs", *arguments)
+    elif task == "lint":
+        install("lint")
+        run(PYTHON, "-m", "ruff", "check", ".")
+        run(PYTHON, "-m", "ruff", "format", "--check", ".")
+        run(PYTHON, "-m", "mypy")
+        run(str(PROGRAMS / "lint-imports"), "--no-logo")
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
