@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.authoring.assignment import Assignment
+from grader.authoring.exercise import Exercise
 from grader.generation.recipe import Recipe
 from grader.regression.problem import Problem
 from grader.rendering.choices import option_texts
@@ -15,10 +16,15 @@ from grader.store.records import Student
 
 # Entries that say which option is right, or why.
 _TELLING = (".why", "options.")
+# What a student's copy of an exercise keeps. A field stays private unless it is named here.
+_PUBLIC_FIELDS = (
+    *("title", "story", "case", "cases", "x", "y", "gives", "ask"),
+    *("method", "notation", "sd_divisor", "precision", "stage_precision", "weights"),
+)
 
 
 def public_sheet(voices: Sequence[Voice], assignment: Assignment, student: Student) -> PublicSheet:
-    exercises = tuple(replace(each, name="", data=Recipe()) for each in assignment.exercises)
+    exercises = tuple(map(_public_exercise, assignment.exercises))
     pairs = list(zip(voices, student.problems, strict=True))
     changes = voices[0].wording.changes
     return PublicSheet(
@@ -31,6 +37,10 @@ def public_sheet(voices: Sequence[Voice], assignment: Assignment, student: Stude
         ),
         wording={k: v for k, v in changes.items() if not any(part in k for part in _TELLING)},
     )
+
+
+def _public_exercise(exercise: Exercise) -> Exercise:
+    return Exercise(data=Recipe(), **{field: getattr(exercise, field) for field in _PUBLIC_FIELDS})
 
 
 def _public_problem(voice: Voice, problem: Problem) -> Problem:

@@ -1,5 +1,9 @@
 """What a student's own file says of their sheet, for `check` and `submit`. It holds no answer."""
 
+import zlib
+from base64 import b64decode, b64encode
+
+import msgspec
 from msgspec import Struct
 
 from grader.authoring.assignment import Assignment
@@ -10,7 +14,8 @@ class PublicSheet(Struct, frozen=True, kw_only=True):
     """The exercises have lost their names and recipes, and the problems their `choices`.
 
     `options` holds, for each problem, the wording of each choice stage's options, in order.
-    `wording` holds the instructor's changes to the catalogue.
+    `wording` holds the instructor's changes to the catalogue. `initials` are set where the sheet
+    came from the class handout, for the student to confirm that it is theirs.
     """
 
     code: str
@@ -18,3 +23,14 @@ class PublicSheet(Struct, frozen=True, kw_only=True):
     problems: tuple[Problem, ...]
     options: tuple[dict[str, tuple[str, ...]], ...]
     wording: dict[str, str] = {}
+    initials: str = ""
+
+
+def pack(sheet: PublicSheet) -> str:
+    """The sheet in characters that no browser, editor or LMS has a reason to change."""
+    return b64encode(zlib.compress(msgspec.json.encode(sheet), 1)).decode()
+
+
+def unpack(packed: str) -> PublicSheet:
+    """Raises ValueError or zlib.error for what `pack` did not make."""
+    return msgspec.json.decode(zlib.decompress(b64decode(packed)), type=PublicSheet)

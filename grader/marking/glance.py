@@ -1,0 +1,75 @@
+"""A quick look at whether a theory comes near the answers, before it is tested in earnest."""
+
+from collections.abc import Mapping
+
+from grader.marking.acceptance import Acceptance
+from grader.marking.answer import Answer
+from grader.marking.spans import Points, sweep
+from grader.marking.trail import Theory
+from grader.regression.stages import STEPS
+
+# Up to the slope, rounding moves a value by less than this share of it. Later steps subtract.
+_ROUGHLY = 0.025
+STEADY_STAGES = frozenset(STEPS[: STEPS.index("slope") + 1])
+
+
+class Glance:
+    """Works through every route under a theory, with no rounding and no account of faults."""
+
+    def __init__(
+        self,
+        acceptance: Acceptance,
+        answers: Mapping[str, Answer],
+        theory: Theory,
+        touched: frozenset[str],
+    ) -> None:
+        self._graph = acceptance.graph
+        self._keys = acceptance.keys
+        self._answers = answers
+        self._theory = theory
+        self._touched = touched
+        self._held: dict[str, Points] = {}
+
+    def comes_near(self, stage: str) -> bool:
+        answer = self._answers[stage]
+        slack = _ROUGHLY * abs(answer.value) + 4 * answer.half_unit
+        low, high = answer.names[0] - slack, answer.names[1] + slack
+        if stage in self._theory.values:
+            span = self._theory.values[stage]
+            return bool(span[0] <= high and low <= span[-1])
+        return any(low <= value <= high for value in self._results(stage, stage))
+
+    def _results(self, node: str, stage: str) -> list[float]:
+        wrong = self._theory.formulas.get(stage)
+        if wrong is None:
+            return self._by_routes(node)
+        inputs = [
+            tuple(self._by_routes(node)) if name == stage else self._values(name)
+            for name in self._graph.inputs_at(stage, wrong.inputs)
+        ]
+        return sweep(wrong, inputs)
+
+    def _by_routes(self, node: str) -> list[float]:
+        results = []
+        for formula, nodes in self._graph.routes[node]:
+            results += sweep(formula, [self._values(name) for name in nodes])
+        return results
+
+    def _values(self, node: str) -> Points:
+        values = self._held.get(node)
+        if values is None:
+            stage = self._graph.stage_of.get(node, node)
+            answer = self._answers.get(stage)
+            if stage in self._theory.values:
+                values = self._theory.values[stage]
+            elif stage in self._keys and (
+                stage not in self._touched or (answer and answer.correct)
+            ):
+                values = (self._keys[stage],)
+            else:
+                # Routes that agree give one value, and not several that differ by noise.
+                values = tuple({f"{v:.9g}": v for v in self._results(node, stage)}.values())
+            if answer and not answer.correct and node == stage:
+                values += (answer.value,)
+            self._held[node] = values
+        return values
