@@ -49,8 +49,7 @@ def clashes(problem: Problem, scheme: Scheme) -> Iterator[Clash]:
         ]
         yield from _at_stage(acceptance, stage, exactly, acceptance.near_range(stage))
         yield from _passing_as_short(acceptance, stage, exactly)
-    ranges = {stage: acceptance.accepted_range(stage) for stage in stages}
-    yield from _in_the_dataset(acceptance, values, ranges)
+    yield from _in_the_dataset(acceptance, values)
     trail = Trail(acceptance)
     for stage in stages:
         with_rounding = [
@@ -58,7 +57,9 @@ def clashes(problem: Problem, scheme: Scheme) -> Iterator[Clash]:
             for mistake, _, formula in wrong[stage]
             for points, _ in trail.through(formula, stage)
         ]
-        yield from _at_stage(acceptance, stage, with_rounding, ranges[stage])
+        clear = all(acceptance.out_of_reach(stage, span) for _, span in with_rounding)
+        accepted = acceptance.near_range(stage) if clear else acceptance.accepted_range(stage)
+        yield from _at_stage(acceptance, stage, with_rounding, accepted)
 
 
 def _at_stage(
@@ -91,9 +92,7 @@ def _passing_as_short(
                 yield Clash(mistake, stage)
 
 
-def _in_the_dataset(
-    acceptance: Acceptance, values: dict[str, float], ranges: dict[str, Span]
-) -> Iterator[Clash]:
+def _in_the_dataset(acceptance: Acceptance, values: dict[str, float]) -> Iterator[Clash]:
     graph, keys, stages = acceptance.problem.graph, acceptance.keys, acceptance.stages
     results: dict[str, dict[str, float]] = {}
     if set(COEFFICIENTS) <= set(stages):
@@ -108,12 +107,12 @@ def _in_the_dataset(
             slope = values["sum_xy"] / values["sum_xx"]
             results["through_origin"] = {"slope": slope, "intercept": 0.0}
     for mistake, changed in results.items():
-        if not any(
-            # A twentieth again leaves room for the student's own rounding.
-            _gap((changed[stage],) * 2, span) > 1.05 * (span[1] - span[0])
-            for stage, span in ranges.items()
-            if stage in changed
-        ):
+        spans = [(stage, (changed[stage], changed[stage])) for stage in stages if stage in changed]
+        if any(acceptance.out_of_reach(*each) for each in spans):
+            continue
+        ranges = ((span, acceptance.accepted_range(stage)) for stage, span in spans)
+        # The student's own rounding can move a value by as much as the range is wide.
+        if not any(_gap(span, accepted) > accepted[1] - accepted[0] for span, accepted in ranges):
             yield Clash(mistake)
 
 

@@ -2,10 +2,12 @@
 
 from decimal import Decimal
 
+from grader.marking.limits import limits
 from grader.marking.precision import bracket
 from grader.marking.reading import Reading
 from grader.marking.scheme import Scheme
 from grader.marking.sound import SoundWork
+from grader.marking.spans import Span, sweep
 from grader.regression.formula import Number
 from grader.regression.problem import Problem
 from grader.regression.surd import as_fraction
@@ -14,12 +16,20 @@ from grader.regression.surd import as_fraction
 _FINEST = 1e-8
 _LARGEST = 1e5
 
+_CENTRED = ("sxx", "syy", "sxy")
+_CARRIED = frozenset((*_CENTRED, "sd_x", "sd_y", "r", "slope"))
+_SMALLEST = 0.05
+_FROM_THE_LINE = ("intercept", "prediction", "residual")
+# Rounding in the line is squared on its way to these, so they have no simple bound.
+_MAGNIFYING = ("sse", "r_squared", "std_error")
+
 
 class Acceptance:
     """The correct answers to the numeric `stages` of one problem."""
 
     def __init__(self, problem: Problem, scheme: Scheme, stages: tuple[str, ...]) -> None:
         self.problem = problem
+        self.graph = problem.graph
         self.scheme = scheme
         self.stages = stages
         self.keys = _float_keys(problem, stages)
@@ -45,11 +55,49 @@ class Acceptance:
         )
 
     def by_sound_work(self, stage: str, reading: Reading) -> bool:
+        if self.out_of_reach(stage, (reading.value, reading.value)):
+            return False
+        if self._straight_from_typed(stage, reading.value):
+            return True
         low, high = self._written_range(stage)
         if isinstance(low, Decimal):
             return bool(low <= as_fraction(reading.exact) <= high)
         slack = 1e-13 * abs(reading.value)
         return bool(low - slack <= reading.value <= high + slack)
+
+    def out_of_reach(self, stage: str, span: Span) -> bool:
+        """Whether values are too far from the key to need the exact range worked out.
+
+        At the default precision no value is carried more than 0.001 out. That is a small share of
+        the smallest of them, and a route multiplies together only so many such errors.
+        """
+        keys = self.keys
+        if not self.scheme.as_default or stage in _MAGNIFYING or not keys.keys() >= _CARRIED:
+            return False
+        smallest = min(abs(keys[name]) for name in _CARRIED)
+        if smallest < _SMALLEST:
+            return False
+        size = abs(keys[stage])
+        if stage in _FROM_THE_LINE:
+            at = (keys.get(name, 0.0) for name in ("mean_x", "predict_at", "residual_x"))
+            size = abs(keys["slope"]) * (1 + sum(map(abs, at)))
+        errors = 0.001 * (12 + keys.get("n", 0))
+        reach = errors * (size / smallest + 1)
+        return bool(span[0] > keys[stage] + reach or span[1] < keys[stage] - reach)
+
+    def _straight_from_typed(self, stage: str, value: float) -> bool:
+        """The commonest sound work, found without the whole range: one step from typed values."""
+        held = self.keys | self.typed
+        low, high = limits(stage, self.keys)
+        half_unit = 0.5 * 10.0 ** -self.scheme.precision_of(stage).places(value)
+        if half_unit < _FINEST or not low <= value <= high:
+            return False
+        for formula, _ in self.graph.routes[stage]:
+            if stage not in _CENTRED and all(name in held for name in formula.inputs):
+                for result in sweep(formula, [(held[name],) for name in formula.inputs]):
+                    if abs(result - value) <= half_unit:
+                        return True
+        return False
 
     def near_range(self, stage: str) -> tuple[float, float]:
         """What is correct for being near the key, whatever the working."""
@@ -63,6 +111,8 @@ class Acceptance:
 
     def _allowance(self, stage: str) -> float:
         key = self.keys[stage]
+        if self.scheme.as_default:
+            return self.scheme.precision.allowance(key)
         asked = self.scheme.precision_of(stage).allowance(key)
         return max(asked, self.scheme.tolerance_of(stage).margin(key))
 

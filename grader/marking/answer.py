@@ -2,7 +2,7 @@
 
 from grader.marking.precision import Precision, magnitude
 from grader.marking.reading import Reading
-from grader.marking.spans import Span
+from grader.marking.spans import Points, Span
 
 
 class Answer:
@@ -28,9 +28,19 @@ class Answer:
         unit = 10.0**-places
         # Rounded to this, or cut to it.
         inward, outward = 0.500001 * unit, 0.999999 * unit
+        if not value:
+            inward = outward = 1e-9  # a small value has figures of its own, and is not written 0
         self.names: Span = (
             (value - inward, value + outward) if value >= 0 else (value - outward, value + inward)
         )
+
+    @property
+    def telling(self) -> bool:
+        return self.places is not None and _telling(self.value, self.places)
+
+    def is_singled_out_by(self, span: Points) -> bool:
+        """Whether a span is narrow enough that finding the answer in it means something."""
+        return bool(span[-1] - span[0] <= 0.02 * abs(self.value) + 60 * self.half_unit)
 
 
 def _telling(value: float, places: int) -> bool:

@@ -17,12 +17,24 @@ from grader.marking.findings import (
     find,
     following,
 )
+from grader.marking.glance import STEADY_STAGES, Glance
 from grader.marking.limits import limits
-from grader.marking.trail import BIT, FROM_IMPOSSIBLE, FROM_TRIVIAL, THEORY, Branch, Theory, Trail
+from grader.marking.trail import (
+    BARRED,
+    BIT,
+    FROM_IMPOSSIBLE,
+    FROM_TRIVIAL,
+    THEORY,
+    Branch,
+    Theory,
+    Trail,
+)
 
 # Either of each pair can be worked out from the other.
 _EITHER_FIRST = (("r", "slope"), ("sse", "r_squared"))
 _TIE = 1e-9
+# Working against the sheet's order is believed for a named mistake, but not for a mere slip.
+_OUT_OF_ORDER = 0.65
 
 
 class Account(NamedTuple):
@@ -43,17 +55,28 @@ class _Diagnosis:
         self._acceptance = acceptance
         self._answers = answers
         self._wrong = {stage: answer for stage, answer in answers.items() if not answer.correct}
-        accounts = [(self._walk(order), order) for order in self._orders()]
-        self._plain, self._order = min(accounts, key=lambda pair: pair[0].cost)
+        orders = self._orders()
+        self._order = next(orders)
+        self._plain = self._walk(self._order)
+        for order in orders:
+            if self._plain.cost > NAMED + _OUT_OF_ORDER:
+                account = self._walk(order)
+                if account.cost + _OUT_OF_ORDER < self._plain.cost:
+                    self._plain, self._order = account, order
         self._best = self._plain
 
     def best_account(self) -> Account:
-        acceptance, graph = self._acceptance, self._acceptance.problem.graph
-        self._try(NAMED, theories.about_the_dataset(acceptance, self._wrong))
-        self._try(NAMED, theories.about_unasked_steps(graph, frozenset(self._answers)))
-        self._try(SLIP, theories.about_early_rounding(acceptance, self._wrong))
-        self._try(guesses.SEEN_TOTAL, guesses.seen_total_slips(acceptance, self._answers))
-        self._try(guesses.GUESS, guesses.guesses(acceptance, self._answers))
+        acceptance, answers = self._acceptance, self._answers
+        if len(answers) > 2 and len({answer.value for answer in answers.values()}) == 1:
+            return self._best  # one number in every box is no attempt to look into
+        # A theory can improve only on a finding that costs something.
+        roots = {s: answers[s] for s, finding in self._plain.findings.items() if finding.cost}
+        self._try(NAMED, theories.about_the_dataset(acceptance, roots))
+        self._try(NAMED, theories.about_unasked_steps(acceptance.graph, frozenset(answers)))
+        self._try(SLIP, theories.about_early_rounding(acceptance, roots))
+        if any(finding.cost >= SLIP for finding in self._best.findings.values()):
+            self._try(guesses.SEEN_TOTAL, guesses.seen_total_slips(acceptance, answers))
+            self._try(guesses.GUESS, guesses.guesses(acceptance, answers))
         return self._best
 
     def _orders(self) -> Iterator[list[str]]:
@@ -79,8 +102,7 @@ class _Diagnosis:
         for stage in order:
             answer = self._answers[stage]
             if answer.correct:
-                tainted = not self._acceptance.problem.graph.upstream[stage].isdisjoint(findings)
-                trail.settle_right(stage, answer, _fitting(trail, stage, answer) if tainted else ())
+                trail.settle_right(stage, answer)
             else:
                 results = trail.results(stage)
                 findings[stage] = find(self._acceptance, trail, stage, answer, results)
@@ -107,23 +129,36 @@ class _Diagnosis:
             elif account.cost < self._best.cost + _TIE:
                 self._best = _with_ties(self._best, account)
 
+    def _touched(self, theory: Theory) -> frozenset[str]:
+        changed = frozenset((*theory.values, *theory.formulas, *theory.coarse))
+        return self._acceptance.graph.reached_from(changed)
+
     def _plausible(self, theory: Theory) -> bool:
-        """A quick look at changed data: with no room for a second fault, is it even close?"""
-        alone = self._best.cost - theory.cost < TOO_FEW_DIGITS - _TIE or theory.confirmations > 1
-        if not alone or not ("xs" in theory.values or "ys" in theory.values):
-            return True
-        acceptance = self._acceptance
-        known = acceptance.keys | {name: points[0] for name, points in theory.values.items()}
-        stage, answer = next(iter(self._wrong.items()))
-        try:
-            values = acceptance.problem.graph.evaluate(known, (stage,))
-        except (ArithmeticError, ValueError):
+        """Whether a theory comes near a wrong answer before it clashes with the rest."""
+        if theory.shows_at and theory.shows_at.isdisjoint(self._wrong):
             return False
-        low, high = answer.names
-        if stage in ("r", "slope") or "slope" not in values:
-            slack = 0.02 * abs(answer.value) + high - low
-            return bool(low - slack <= values[stage] <= high + slack)
-        return True
+        touched = self._touched(theory)
+        glance = Glance(self._acceptance, self._answers, theory, touched)
+        room = self._best.cost - theory.cost + _TIE
+        for stage in self._order:
+            plain = self._plain.findings.get(stage)
+            if stage not in touched:
+                room -= plain.cost if plain else 0
+            elif stage not in STEADY_STAGES or theory.coarse:
+                if plain and plain.cost:
+                    return True
+            elif plain is None:
+                if stage in theory.binding and not glance.comes_near(stage):
+                    return False
+            elif plain.cost and glance.comes_near(stage):
+                return True
+            elif theory.confirmations > 1 and plain.cost == UNEXPLAINED:
+                return False
+            else:
+                room -= min(plain.cost, TOO_FEW_DIGITS)
+            if room < 0:
+                return False
+        return False
 
     def _test(self, theory: Theory, *, assumed: bool = False) -> Account | None:
         """Walk the sheet under a theory. None if it does not fit, or cannot beat the best so far.
@@ -131,25 +166,25 @@ class _Diagnosis:
         Unless the theory is `assumed`, it is charged only for an answer that it explains alone.
         """
         trail = Trail(self._acceptance, theory)
-        touched = self._acceptance.problem.graph.reached_from(
-            frozenset((*theory.values, *theory.formulas, *theory.coarse))
-        )
+        binding = self._touched(theory) & theory.binding
         findings: dict[str, Finding] = {}
         cost, charged, confirmations = theory.cost, None, 0
         for stage in self._order:
             answer = self._answers[stage]
             if answer.correct:
-                fitting = _fitting(trail, stage, answer) if stage in touched else None
-                if fitting == [] and stage in theory.binding:
+                if stage in binding and not best_fit(trail.results(stage), answer.follows):
                     return None
-                trail.settle_right(stage, answer, fitting or ())
+                trail.settle_right(stage, answer)
                 continue
             plain, results = self._plain.findings[stage], trail.results(stage)
-            finding = following(results, answer.follows if charged else answer.names, THEORY)
-            if finding and (charged or plain.cost):
+            if charged:
+                finding = following(results, answer.follows, THEORY)
+            else:
+                finding = self._first_sign(theory, stage, results)
+            if finding:
                 confirmations += 1
             elif self._best.cost - cost < TOO_FEW_DIGITS - _TIE and plain.cost:
-                finding = following(results, answer.follows)
+                finding = following(results, answer.follows, ~BARRED if charged else THEORY - 1)
                 if finding is None:
                     return None
             elif charged or (assumed and plain.cost == UNEXPLAINED):
@@ -166,6 +201,24 @@ class _Diagnosis:
             findings[stage] = finding
         return Account(cost, findings, charged) if confirmations >= theory.confirmations else None
 
+    def _first_sign(self, theory: Theory, stage: str, results: list[Branch]) -> Finding | None:
+        """The theory as the cause of this answer, if it singles the answer out."""
+        answer, key = self._answers[stage], self._acceptance.keys[stage]
+        if self._plain.findings[stage].cost <= TOO_FEW_DIGITS:
+            return None
+        if theory.coarse:
+            low, high = limits(stage, self._acceptance.keys)
+            far = stage in ("r", "slope") and abs(answer.value - key) > 0.15 * abs(key)
+            if far or not low <= answer.value <= high:
+                return None  # nobody would recognise so large an error as their rounding
+        # A fault that cancels out explains nothing, though its rounding may reach the answer.
+        telling = [
+            (points, faults)
+            for points, faults in results
+            if answer.is_singled_out_by(points) and not points[0] <= key <= points[-1]
+        ]
+        return following(telling, answer.names, THEORY)
+
     def _settle(self, trail: Trail, stage: str, finding: Finding, results: list[Branch]) -> None:
         answer = self._answers[stage]
         faults = finding.faults | (BIT[stage] if finding.cost else 0)
@@ -180,10 +233,6 @@ class _Diagnosis:
 def _trivial(stage: str, value: float) -> bool:
     """Whether the steps that use this value take no working."""
     return value == 0 or (stage in ("r", "r_squared") and abs(value) == 1)
-
-
-def _fitting(trail: Trail, stage: str, answer: Answer) -> list[Branch]:
-    return [branch for branch in trail.results(stage) if best_fit([branch], answer.follows)]
 
 
 def _with_ties(best: Account, other: Account) -> Account:

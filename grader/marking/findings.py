@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from grader.marking.acceptance import Acceptance
 from grader.marking.answer import Answer
-from grader.marking.mistakes import Variant, variants_at
+from grader.marking.mistakes import MISTAKES, Variant, variants_at
 from grader.marking.results import Cause
-from grader.marking.slips import slips, too_few_digits
+from grader.marking.slips import slip, too_few_digits
 from grader.marking.spans import Span
 from grader.marking.trail import BARRED, THEORY, Branch, Trail
 from grader.regression.graph import Graph
@@ -31,12 +31,12 @@ class Finding(NamedTuple):
 def best_fit(branches: list[Branch], window: Span, needing: int = -1) -> Branch | None:
     """The branch in the window with the fewest faults; with one of `needing`, if that is given."""
     least, most = window
-    fitting = [
-        branch
-        for branch in branches
-        if branch[0][0] <= most and least <= branch[0][-1] and (needing < 0 or branch[1] & needing)
-    ]
-    return min(fitting, key=_simplicity) if fitting else None
+    best = None
+    for branch in branches:
+        points, faults = branch
+        if points[0] <= most and least <= points[-1] and (needing < 0 or faults & needing):
+            best = branch if best is None else min(best, branch, key=_simplicity)
+    return best
 
 
 def _simplicity(branch: Branch) -> tuple[bool, int]:
@@ -61,16 +61,21 @@ def find(
         return finding
     precision = acceptance.scheme.precision_of(stage)
     results = [((acceptance.keys[stage],), 0), *results]
+    results = [branch for branch in results if answer.is_singled_out_by(branch[0])]
     for points, faults in results:
-        for point in points:
+        # Round numbers are near so many faulty results that they say nothing of any.
+        for point in points if not faults or answer.telling else ():
             if cause := too_few_digits(stage, answer, point, precision):
                 return Finding(TOO_FEW_DIGITS, (cause,), faults)
-    if finding := _by_formula(acceptance.problem.graph, trail, stage, answer):
+    finding = _by_formula(acceptance.graph, trail, stage, answer)
+    if finding and any(MISTAKES[cause.mistake].screened for cause in finding.causes):
         return finding
     for points, faults in results:
-        if causes := slips(stage, answer, points, precision):
-            return Finding(SLIP, tuple(causes), faults)
-    return Finding(UNEXPLAINED)
+        if cause := slip(stage, answer, points, precision):
+            if finding:
+                return finding._replace(causes=(*finding.causes, cause))
+            return Finding(NAMED if cause.mistake == "wrong_sign" else SLIP, (cause,), faults)
+    return finding or Finding(UNEXPLAINED)
 
 
 def _by_formula(graph: Graph, trail: Trail, stage: str, answer: Answer) -> Finding | None:
@@ -78,7 +83,7 @@ def _by_formula(graph: Graph, trail: Trail, stage: str, answer: Answer) -> Findi
     for mistake, number, formula in usable_variants(graph, stage):
         if mistake not in found:
             branch = best_fit(trail.through(formula, stage), answer.names)
-            if branch:
+            if branch and answer.is_singled_out_by(branch[0]):
                 found[mistake] = Cause(mistake, (stage,), number), branch
     if not found:
         return None

@@ -35,7 +35,7 @@ def seen_total_slips(acceptance: Acceptance, answers: Mapping[str, Answer]) -> I
             seen = mean.value * keys["n"]
         else:
             continue
-        right = acceptance.problem.graph.evaluate(keys, (name,))[name]
+        right = acceptance.graph.evaluate(keys, (name,))[name]
         if abs(seen - right) <= abs(right) / 4:
             yield from _total_slip(acceptance, name, seen, SEEN_TOTAL)
 
@@ -114,7 +114,7 @@ def _total_slip(acceptance: Acceptance, name: str, total: float, cost: float) ->
 
 def _total_behind(acceptance: Acceptance, name: str, stage: str, value: float) -> float | None:
     """The total that gives the typed value by the shortcut formulas, found by secants."""
-    graph = acceptance.problem.graph
+    graph = acceptance.graph
     steps = graph.steps((stage,), shortcut=True)
     if name not in steps:
         return None

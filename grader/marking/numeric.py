@@ -135,6 +135,6 @@ class _Verdicts:
         echoes = invented and any(
             abs(answer.value) == abs(self._answers[stage].value)
             for source, answer in self._answers.items()
-            if source in self._acceptance.problem.graph.upstream[stage]
+            if source in self._acceptance.graph.upstream[stage]
         )
         return "trivial" if echoes or finding.faults & FROM_TRIVIAL else None

@@ -55,12 +55,14 @@ class Precision(Tolerance, frozen=True, omit_defaults=True, forbid_unknown_field
             return self.figures - 1 - magnitude(value) if value else self.figures
         if self.absolute or (self.relative and value):
             return -magnitude(self.margin(float(value)))
-        return max(DEFAULT_DECIMALS, 2 - magnitude(value)) if value else DEFAULT_DECIMALS
+        return 2 - magnitude(value) if 0 < abs(value) < 0.1 else DEFAULT_DECIMALS
 
     def carried_places(self, value: Number) -> int:
         """The coarsest place to which sound work rounds a value that it goes on to use."""
         places = self.places(value)
-        return max(places, FIGURES_CARRIED - 1 - magnitude(value)) if value else places
+        if not value or (places >= DEFAULT_DECIMALS and abs(value) >= 0.1):
+            return places
+        return max(places, FIGURES_CARRIED - 1 - magnitude(value))
 
     def allowance(self, key: float) -> float:
         """How far from the key an answer may lie."""

@@ -1,5 +1,6 @@
 """Everything that marking needs to know about a problem, besides its numbers."""
 
+from functools import cached_property
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -33,7 +34,7 @@ class Credit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return self.mistakes.get(mistake, 0.5 if mistake in _HALF_CREDIT else 0.0)
 
 
-class Scheme(Struct, frozen=True, kw_only=True):
+class Scheme(Struct, frozen=True, kw_only=True, dict=True):
     """`precision` was asked on the sheet; `tolerance` can only add to what that accepts."""
 
     ask: tuple[str, ...] = DEFAULT_STAGES
@@ -50,6 +51,12 @@ class Scheme(Struct, frozen=True, kw_only=True):
     # Whether each variable is measured in percent, so that "81%" means 81.
     x_percent: bool = False
     y_percent: bool = False
+
+    @cached_property
+    def as_default(self) -> bool:
+        """Whether every stage has the default precision, and no wider tolerance."""
+        plain = self.precision == Precision() and self.tolerance == Tolerance()
+        return plain and not self.stage_precision and not self.stage_tolerance
 
     def precision_of(self, stage: str) -> Precision:
         return self.stage_precision.get(stage, self.precision)

@@ -24,27 +24,27 @@ def too_few_digits(stage: str, answer: Answer, result: float, precision: Precisi
     return None
 
 
-def slips(stage: str, answer: Answer, result: Points, precision: Precision) -> list[Cause]:
-    """The slips that turn the result into the answer."""
+def slip(stage: str, answer: Answer, result: Points, precision: Precision) -> Cause | None:
+    """The slip that turns the result into the answer."""
     low, high = result[0], result[-1]
     if low <= 0 <= high:
-        return []
+        return None
     least, most = answer.names
     if least <= -low and -high <= most:
-        return [Cause("wrong_sign", (stage,))]
+        return Cause("wrong_sign", (stage,))
     half_unit = 0.500001 * 10.0 ** -precision.places(high)
     for power in _POWERS:
         scale = 10.0**power
         if (low - half_unit) * scale <= answer.value <= (high + half_unit) * scale or (
             least <= high * scale and low * scale <= most and answer.value
         ):
-            return [Cause("decimal_slip", (stage,), facts={"power": power})]
+            return Cause("decimal_slip", (stage,), facts={"power": power})
     for meant in _transpositions(answer):
         # Near a wide span, one of the last digits' swaps would land in it by chance.
         telling = abs(meant - answer.value) > 4 * (high - low)
         if telling and low - half_unit <= meant <= high + half_unit:
-            return [Cause("digits_transposed", (stage,))]
-    return []
+            return Cause("digits_transposed", (stage,))
+    return None
 
 
 def _transpositions(answer: Answer) -> list[float]:

@@ -7,15 +7,25 @@ from grader.marking.limits import limits
 from grader.marking.precision import DEFAULT_DECIMALS, neighbours
 from grader.marking.scheme import Scheme
 from grader.marking.spans import Line, Points, Span, ends, sweep, sweep_lines, uses_line
-from grader.regression.formula import Number, unrounded
+from grader.regression.formula import Formula, Number, unrounded
 from grader.regression.problem import Problem
-from grader.regression.stages import COEFFICIENTS, INTERCEPT, SXX_FROM_MEAN, SXY_FROM_MEANS, TOTALS
+from grader.regression.stages import (
+    COEFFICIENTS,
+    INTERCEPT,
+    R_FROM_Z_SCORES,
+    SXX_FROM_MEAN,
+    SXY_FROM_MEANS,
+    TOTALS,
+)
 
 # With unrounded means, which is when they are sound, these repeat the routes by totals.
 _REPEATS = {SXX_FROM_MEAN.compute, SXY_FROM_MEANS.compute}
 # Differences of large, near-equal numbers come from these, so "3 figures" cannot apply to them:
 # rounding Σx² of calendar years to three figures would let any Sxx through.
 _FEWEST_PLACES = dict.fromkeys(TOTALS, DEFAULT_DECIMALS) | {"mean_x": 0, "mean_y": 0}
+_FEWEST_IN_A_TABLE = 2
+
+Rounder = Callable[[Number], Number]
 
 
 class SoundWork:
@@ -38,7 +48,7 @@ class SoundWork:
         self._known = problem.known(number)
         self._spans: dict[str, Span] = {}
         self._carried: dict[str, Points] = {name: (v,) for name, v in self._known.items()}
-        self._carried["cell"] = self._carried["term"] = (unrounded, self._rounder())
+        self._met_a_tie = False
 
     def span(self, node: str) -> Span:
         """The results of every route, before the student rounds the result itself."""
@@ -46,15 +56,49 @@ class SoundWork:
             results = []
             for formula, nodes in self._graph.routes[node]:
                 if formula.compute not in _REPEATS:
-                    inputs = [self._carried.get(name) or self._carry(name) for name in nodes]
-                    if uses_line(formula):
-                        results += sweep_lines(formula, inputs, self._lines())
-                    else:
-                        results += sweep(formula, inputs)
+                    results += self._by_route(formula, list(map(self._points, nodes)))
             low, high = limits(self._graph.stage_of[node], self._known)
             low, high = (min(max(end, low), high) for end in (min(results), max(results)))
             self._spans[node] = self._number(low), self._number(high)
         return self._spans[node]
+
+    def _by_route(self, formula: Formula, inputs: list[Points]) -> list[Number]:
+        lines = self._lines() if uses_line(formula) else None
+
+        def results() -> list[Number]:
+            return sweep(formula, inputs) if lines is None else sweep_lines(formula, inputs, lines)
+
+        found = results()
+        whole = formula is not R_FROM_Z_SCORES and lines is None
+        if "term" not in formula.inputs or (whole and _all_whole(inputs)):
+            return found
+        for ties_up in (True, False):
+            for habit in self._table_habits(ties_up):
+                for name, rounder in zip(("cell", "term"), habit, strict=True):
+                    if name in formula.inputs:
+                        inputs[formula.inputs.index(name)] = (rounder,)
+                found += results()
+            if not self._met_a_tie:
+                break
+        return found
+
+    def _table_habits(self, ties_up: bool) -> list[tuple[Rounder, Rounder]]:
+        """The ways to round the cells, and the terms that are added up, in a working table."""
+        asked, finer = self._rounder(0, ties_up), self._rounder(1, ties_up)
+        return [(asked, asked), (asked, unrounded), (unrounded, asked), (finer, finer)]
+
+    def _rounder(self, finer: int, ties_up: bool) -> Rounder:
+        places = self._scheme.precision.carried_places
+        seen: dict[Number, Number] = {}
+
+        def rounded(value: Number) -> Number:
+            if value not in seen:
+                down, up = neighbours(value, max(places(value), _FEWEST_IN_A_TABLE) + finer)
+                self._met_a_tie |= down != up
+                seen[value] = up if ties_up else down
+            return seen[value]
+
+        return rounded
 
     def _carry(self, node: str) -> Points:
         stage = self._graph.stage_of[node]
@@ -88,15 +132,6 @@ class SoundWork:
                 break
         return tuple(found)
 
-    def _rounder(self) -> Callable[[Number], Number]:
-        """Rounds an entry of a working table as it would be written down."""
-        places = self._scheme.precision.carried_places
-
-        def rounded(value: Number) -> Number:
-            return value if value % 1 == 0 else round(value, max(places(value), 2))
-
-        return rounded
-
     def _lines(self) -> list[Line]:
         slopes, intercepts = (self._points(name) for name in COEFFICIENTS)
         if "intercept" in self._known:
@@ -122,3 +157,9 @@ class SoundWork:
         points = self._points(stage)
         unit = self._number(10) ** -self._places(stage, max(points, key=abs))
         return min(points[-1] - points[0], unit * 11 / 20)
+
+
+def _all_whole(inputs: list[Points]) -> bool:
+    """Whether a working table holds whole numbers only, and so has nothing to round."""
+    columns = (points[0] if type(points[0]) is tuple else points for points in inputs)
+    return all(value is unrounded or value % 1 == 0 for column in columns for value in column)

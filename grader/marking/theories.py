@@ -10,12 +10,13 @@ from grader.marking.findings import NAMED, SLIP, usable_variants
 from grader.marking.results import Cause
 from grader.marking.spans import ends
 from grader.marking.trail import Theory
-from grader.regression.formula import Formula, Number
+from grader.regression.formula import MIRROR, Formula, Number
 from grader.regression.graph import Graph
 from grader.regression.stages import COEFFICIENTS, INTERCEPT, STEPS
 
 EVERY_STAGE = frozenset(STEPS)
 _THE_LINE = frozenset(COEFFICIENTS)
+_OF_X = {"sum_x", "sum_xx", "mean_x", "sxx", "sd_x"}
 _MEANS, _SDS = ("mean_x", "mean_y"), ("sd_x", "sd_y")
 # What students round together. Every mixture would match too many values by chance.
 _ROUNDED_TOGETHER = (
@@ -59,20 +60,29 @@ def _intercept_through(x: float, y: float, slope: float) -> Number:
 
 
 def about_the_dataset(acceptance: Acceptance, wrong: Mapping[str, Answer]) -> Iterator[Theory]:
-    keys, graph = acceptance.keys, acceptance.problem.graph
+    """`wrong` holds the answers that a theory might account for."""
+    keys, graph = acceptance.keys, acceptance.graph
     fits_line = "slope" in graph.definitions and not _THE_LINE.isdisjoint(wrong)
     if fits_line and set(acceptance.stages) >= _THE_LINE:
-        slope, intercept = (ends(*acceptance.accepted_range(name)) for name in COEFFICIENTS)
-        swapped = {"slope": intercept, "intercept": slope}
-        yield Theory(Cause("swapped_coefficients"), NAMED, _THE_LINE, swapped)
+        swapped = dict(zip(COEFFICIENTS, reversed(COEFFICIENTS), strict=True))
+        typed = ((swapped[name], wrong[name].names) for name in _THE_LINE.intersection(wrong))
+        if not all(acceptance.out_of_reach(name, span) for name, span in typed):
+            values = {name: ends(*acceptance.accepted_range(swapped[name])) for name in swapped}
+            yield Theory(Cause("swapped_coefficients"), NAMED, _THE_LINE, values)
+    for one in filter(_OF_X.__contains__, wrong):
+        if (other := MIRROR[one]) in wrong:
+            in_each_others_box = {one: (keys[other],), other: (keys[one],)}
+            binding = frozenset(in_each_others_box)
+            yield Theory(Cause("swapped_variables"), NAMED, binding, in_each_others_box, {}, {}, 2)
     if "xs" not in keys:
         return
     for mistake, (xs, ys) in rearranged(keys["xs"], keys["ys"]).items():
         yield data_theory(keys, Cause(mistake), {"xs": xs, "ys": ys})
         if fits_line:
-            # The means and r may be right, and only the line come from a calculator or a chart.
+            # The means may be right, and only the line and its r come from a calculator or chart.
             line = graph.evaluate({**keys, "xs": xs, "ys": ys}, ("slope",))
-            yield line_theory(Cause(mistake), line["slope"], (line["mean_x"], line["mean_y"]))
+            theory = line_theory(Cause(mistake), line["slope"], (line["mean_x"], line["mean_y"]))
+            yield theory._replace(values={"r": (line["r"],), **theory.values})
     if fits_line:
         totals = graph.evaluate(keys, ("sum_xy", "sum_xx"))
         yield line_theory(Cause("through_origin"), totals["sum_xy"] / totals["sum_xx"], (0, 0))
@@ -92,7 +102,13 @@ def about_unasked_steps(graph: Graph, answered: frozenset[str]) -> tuple[Theory,
             for mistake, number, formula in usable_variants(graph, step):
                 steps.setdefault((mistake, number), {})[step] = formula
     return tuple(
-        Theory(Cause(mistake, chosen, number), NAMED, EVERY_STAGE, {}, {s: at[s] for s in chosen})
+        Theory(
+            Cause(mistake, chosen, number),
+            NAMED,
+            EVERY_STAGE,
+            formulas={step: at[step] for step in chosen},
+            shows_at=frozenset(s for s in answered if not reached[s].isdisjoint(chosen)),
+        )
         for (mistake, number), at in sorted(steps.items())
         for count in range(len(at), 0, -1)
         for chosen in combinations(sorted(at, key=STEPS.index), count)
@@ -107,11 +123,13 @@ def _would_round(step: str, value: float, places: int) -> bool:
 
 
 def about_early_rounding(acceptance: Acceptance, wrong: Mapping[str, Answer]) -> Iterator[Theory]:
-    graph = acceptance.problem.graph
+    graph = acceptance.graph
     used = frozenset().union(*(graph.upstream[stage] for stage in wrong))
     steps = tuple(step for step in _ROUNDED_TOGETHER[-1] if step in used)
     values = graph.evaluate(acceptance.keys, steps)
     sound = {s: acceptance.scheme.precision_of(s).carried_places(values[s]) for s in steps}
+    # In Σx² − n·x̄², even a mean that is rounded as asked is rounded too early.
+    sound = {step: places + (step in _MEANS) for step, places in sound.items()}
     for places in range(max(sound.values(), default=0) - 1, -1, -1):
         moved = {s for s in steps if places < sound[s] and _would_round(s, values[s], places)}
         groups = (tuple(step for step in group if step in moved) for group in _ROUNDED_TOGETHER)

@@ -1,6 +1,6 @@
 """The values that one student may have held at each step, given what they typed before it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import product
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from grader.marking.precision import neighbours
 from grader.marking.results import Cause
 from grader.marking.spans import Line, Points, Span, ends, sweep, sweep_lines, uses_line
 from grader.regression.formula import Formula
-from grader.regression.stages import INTERCEPT, R_FROM_Z_SCORES, STEPS
+from grader.regression.stages import COEFFICIENTS, INTERCEPT, R_FROM_Z_SCORES, STEPS
 
 # Faults are sets of bits: one for each stage where a fault can be charged, and these two.
 BIT = {stage: 1 << place for place, stage in enumerate(STEPS)}
@@ -23,7 +23,8 @@ BARRED = FROM_IMPOSSIBLE | FROM_TRIVIAL
 # The span of a value reached in one way, and the faults on that way.
 Branch = tuple[Points, int]
 
-_MOST_BRANCHES = 12
+_KEPT = 8
+_NO_LINES: list[tuple[list[Line], int]] = [([], 0)]
 _BEFORE_ROUNDING_MATTERS = frozenset(STEPS[: STEPS.index("r")])
 
 
@@ -41,6 +42,8 @@ class Theory(NamedTuple):
     formulas: Mapping[str, Formula] = {}
     coarse: Mapping[str, int] = {}
     confirmations: int = 1
+    # The answers that come straight from it, where these are known: one of them must be wrong.
+    shows_at: frozenset[str] | None = None
 
 
 _NO_THEORY = Theory(Cause(""), 0, frozenset())
@@ -50,16 +53,15 @@ class Trail:
     """Answers are settled in the order of working; the steps between are worked out on demand."""
 
     def __init__(self, acceptance: Acceptance, theory: Theory | None = None) -> None:
-        self._graph = acceptance.problem.graph
+        self._graph = acceptance.graph
         self._keys = acceptance.keys
         self._scheme = acceptance.scheme
         self._theory = theory or _NO_THEORY
         self._settled: dict[str, list[Branch]] = {}
+        self._right: dict[str, Answer] = {}
+        self._faulty = {*self._theory.values, *self._theory.formulas, *self._theory.coarse}
         self._typed: dict[str, Branch] = {}
         self._carried: dict[str, list[Branch]] = {}
-        for name in self._graph.known:
-            replaced = self._theory.values.get(name)
-            self._settled[name] = [(replaced, THEORY) if replaced else ((self._keys[name],), 0)]
 
     def results(self, node: str) -> list[Branch]:
         """What the sound routes give, from the values that the student held."""
@@ -73,12 +75,9 @@ class Trail:
 
     def through(self, formula: Formula, stage: str) -> list[Branch]:
         """What another formula gives at a stage."""
-        path = frozenset((stage,))
         inputs = [
-            self._widened(stage, self._by_routes(stage))
-            if name == stage
-            else self.held(self._graph.node(name, path))
-            for name in formula.inputs
+            self._widened(stage, self._by_routes(stage)) if node == stage else self.held(node)
+            for node in self._graph.inputs_at(stage, formula.inputs)
         ]
         return _merged(self._applied(formula, inputs))
 
@@ -86,20 +85,39 @@ class Trail:
         """What the student may have carried forward from a step."""
         branches = self._carried.get(node)
         if branches is None:
-            stage = self._graph.stage_of.get(node, node)
-            branches = self._settled.get(stage) or self._widened(stage, self.results(node))
+            stage = self._graph.stage_of.get(node)
+            if stage is None:
+                replaced = self._theory.values.get(node)
+                return [(replaced, THEORY) if replaced else ((self._keys[node],), 0)]
+            if stage in self._settled:
+                branches = self._settled[stage]
+            elif stage in self._right:
+                branches = self._from_right_answer(node, stage)
+            else:
+                branches = self._widened(stage, self.results(node))
             if stage in self._theory.coarse:
                 branches = _coarsened(branches, self._theory.coarse[stage])
             self._carried[node] = branches
         return branches
 
-    def settle_right(self, stage: str, answer: Answer, also: Iterable[Branch] = ()) -> None:
-        """`also` holds faulty results that happen to be near enough to be right."""
+    def settle_right(self, stage: str, answer: Answer) -> None:
+        self._right[stage] = answer
+        self._settle(stage, answer, 0)
+
+    def _from_right_answer(self, node: str, stage: str) -> list[Branch]:
+        answer = self._right[stage]
         key, value = self._keys[stage], answer.value
         # From r on, routes differ, and the digits behind a typed value need not be the key's.
         slack = 0.0 if stage in _BEFORE_ROUNDING_MATTERS else answer.half_unit
-        branches = self._widened(stage, [((key,), 0), (ends(value - slack, value + slack), 0)])
-        self._settle(stage, answer, 0, [*branches, *also])
+        branches: list[Branch] = [((key,), 0)]
+        if slack or value != key:
+            branches.append((ends(value - slack, value + slack), 0))
+        if not self._faulty.isdisjoint(self._graph.upstream[stage]):
+            # A faulty result can be near enough to be right here, and show only further on.
+            low, high = answer.follows
+            results = self.results(node)
+            branches += (b for b in results if b[1] and b[0][0] <= high and low <= b[0][-1])
+        return self._widened(stage, branches)
 
     def settle_wrong(
         self, stage: str, answer: Answer, faults: int, matched: Span | None, results: list[Branch]
@@ -112,38 +130,41 @@ class Trail:
         right = [branch for branch in results if branch[1] == 0]
         if not faults & BARRED or not faults & THEORY:
             right += [branch for branch in results if branch[1] == THEORY]
-        self._settle(stage, answer, faults, branches + self._widened(stage, right))
+        self._settled[stage] = _merged(branches + self._widened(stage, right))
+        self._faulty.add(stage)
+        self._settle(stage, answer, faults)
 
-    def _settle(self, stage: str, answer: Answer, faults: int, branches: list[Branch]) -> None:
-        self._settled[stage] = _merged(branches)
+    def _settle(self, stage: str, answer: Answer, faults: int) -> None:
         self._typed[stage] = ((answer.value,), faults)
-        for node in self._graph.downstream[stage]:
-            self._carried.pop(node, None)
+        if self._carried:
+            for node in self._graph.downstream[stage]:
+                self._carried.pop(node, None)
 
     def _by_routes(self, node: str) -> list[Branch]:
         branches: list[Branch] = []
         for formula, nodes in self._graph.routes[node]:
-            # Unless its table is rounded, the route by z-scores repeats the one before it.
-            if formula is not R_FROM_Z_SCORES:
+            # The route by z-scores repeats the one before it, unless it gets round a faulty Sxy.
+            if formula is not R_FROM_Z_SCORES or "sxy" in self._theory.formulas:
                 branches += self._applied(formula, [self.held(name) for name in nodes])
         return _merged(branches)
 
     def _applied(self, formula: Formula, inputs: list[list[Branch]]) -> list[Branch]:
-        lines: list[tuple[list[Line], int]] = [([], 0)]
+        lines = _NO_LINES
         if uses_line(formula):
             lines = self._lines()
-            for name in ("slope", "intercept"):
+            for name in COEFFICIENTS:
                 inputs[formula.inputs.index(name)] = [((), 0)]
         branches = []
         for chosen in product(*inputs):
-            points, behind = zip(*chosen, strict=True)
-            faults = 0
-            for fault in behind:
-                faults |= fault
+            points, faults = [], 0
+            for values, behind in chosen:
+                points.append(values)
+                faults |= behind
             for pairs, line_faults in lines:
-                values = sweep_lines(formula, points, pairs) if pairs else sweep(formula, points)
-                if values:
-                    branches.append((ends(min(values), max(values)), faults | line_faults))
+                results = sweep_lines(formula, points, pairs) if pairs else sweep(formula, points)
+                if results:
+                    low, high = min(results), max(results)
+                    branches.append(((low,) if low == high else (low, high), faults | line_faults))
         return branches
 
     def _lines(self) -> list[tuple[list[Line], int]]:
@@ -196,7 +217,11 @@ class Trail:
                 least, most = limits(stage, self._keys)
                 faults |= FROM_IMPOSSIBLE if high < least or low > most else 0
             widened.append((ends(low, high), faults))
-        return _merged(widened)
+        widened = _merged(widened)
+        if len(widened) <= 2 * _KEPT:
+            return widened
+        # Work that ignores every earlier fault, or carries them all, is likelier than a mixture.
+        return widened[:_KEPT] + widened[-_KEPT:]
 
 
 def _coarsened(branches: list[Branch], places: int) -> list[Branch]:
@@ -210,7 +235,7 @@ def _coarsened(branches: list[Branch], places: int) -> list[Branch]:
 
 
 def _merged(branches: list[Branch]) -> list[Branch]:
-    """Branches that overlap and have the same faults become one; the simplest are kept."""
+    """Branches that overlap and have the same faults become one; the simplest come first."""
     if len(branches) < 2:
         return branches
     merged: list[Branch] = []
@@ -221,11 +246,7 @@ def _merged(branches: list[Branch]) -> list[Branch]:
                 merged[-1] = (ends(before[0], max(before[-1], points[-1])), faults)
                 continue
         merged.append((points, faults))
-    if len(merged) <= _MOST_BRANCHES:
-        return merged
-    # Work that ignores every earlier fault, or carries them all, is likelier than a mixture.
-    half = _MOST_BRANCHES // 2
-    return merged[:half] + merged[-half:]
+    return merged
 
 
 def _simplest_first(branch: Branch) -> tuple[int, int, float]:

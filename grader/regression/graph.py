@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -43,6 +42,7 @@ class Graph:
             step: [n for n, s in self.stage_of.items() if s == step or step in self.upstream[s]]
             for step in self.definitions
         }
+        self._inputs: dict[tuple[str, tuple[str, ...]], tuple[str, ...]] = {}
         self._reached: dict[frozenset[str], frozenset[str]] = {}
         self._plans: dict[tuple[str, ...], list[tuple[str, Callable[..., Number], Any]]] = {}
 
@@ -82,6 +82,14 @@ class Graph:
             )
         return node
 
+    def inputs_at(self, stage: str, names: tuple[str, ...]) -> tuple[str, ...]:
+        """The nodes that supply some other formula at a stage."""
+        nodes = self._inputs.get((stage, names))
+        if nodes is None:
+            path = frozenset((stage,))
+            nodes = self._inputs[stage, names] = tuple(self.node(name, path) for name in names)
+        return nodes
+
     def steps(self, stages: Iterable[str], *, shortcut: bool = False) -> dict[str, Formula]:
         """The working that leads to the stages, in order; by the totals if `shortcut` is set."""
         chosen: dict[str, Formula] = {}
@@ -109,8 +117,3 @@ class Graph:
 
 def _picker(names: tuple[str, ...]) -> Callable[[Mapping[str, Number]], tuple[Number, ...]]:
     return itemgetter(*names) if len(names) > 1 else lambda values: (values[names[0]],)
-
-
-@cache
-def graph_for(known: frozenset[str]) -> Graph:
-    return Graph(known)

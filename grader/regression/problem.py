@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
 
 from grader.errors import DataError
 from grader.regression.formula import Number, unrounded
-from grader.regression.graph import Graph, graph_for
+from grader.regression.graph import Graph
 from grader.regression.surd import Exact
 
 # A number as it stands on a sheet. A Decimal keeps the digits that were written.
@@ -48,9 +49,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
 
     @property
     def graph(self) -> Graph:
-        counted = _WITH_N if self.table or "n" in self.given else ()
-        columns = ("xs", "ys") if self.table else ()
-        return graph_for(frozenset((*_ALWAYS, *counted, *columns, *self.given)))
+        return _graph(self.table, *self.given)
 
     def known(self, number: Callable[[Figure], Number]) -> dict[str, Number]:
         """What the working starts from, in the arithmetic that `number` converts to."""
@@ -72,6 +71,13 @@ class Problem(Struct, frozen=True, omit_defaults=True):
         """The stages, the steps that lead to them and the given values, exactly."""
         values = self.graph.evaluate(self.known(Fraction), stages)
         return {name: value for name, value in values.items() if isinstance(value, Exact)}
+
+
+@cache
+def _graph(table: bool, *given: str) -> Graph:
+    counted = _WITH_N if table or "n" in given else ()
+    columns = ("xs", "ys") if table else ()
+    return Graph(frozenset((*_ALWAYS, *counted, *columns, *given)))
 
 
 def divisors(n: Number, convention: Divisor) -> tuple[Number, Number]:

@@ -25,7 +25,7 @@ _OF_X: dict[str, tuple[Formula, ...]] = {
     "sum_xx": (formula(lambda xs, term: total(lambda x: term(x**2), xs)),),
     "mean_x": (formula(lambda sum_x, n: sum_x / n),),
     "sxx": (
-        formula(lambda xs, mean_x, term: total(lambda x: term((x - mean_x) ** 2), xs)),
+        formula(lambda xs, mean_x, cell, term: total(lambda x: term(cell(x - mean_x) ** 2), xs)),
         formula(lambda sum_xx, sum_x, n: sum_xx - sum_x**2 / n),
         SXX_FROM_MEAN,
     ),
@@ -43,8 +43,8 @@ ROUTES: dict[str, tuple[Formula, ...]] = {
     "sum_xy": (formula(lambda xs, ys, term: total(lambda x, y: term(x * y), xs, ys)),),
     "sxy": (
         formula(
-            lambda xs, ys, mean_x, mean_y, term: total(
-                lambda x, y: term((x - mean_x) * (y - mean_y)), xs, ys
+            lambda xs, ys, mean_x, mean_y, cell, term: total(
+                lambda x, y: term(cell(x - mean_x) * cell(y - mean_y)), xs, ys
             )
         ),
         formula(lambda sum_xy, sum_x, sum_y, n: sum_xy - sum_x * sum_y / n),

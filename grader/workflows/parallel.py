@@ -27,7 +27,8 @@ def in_batches(
 
     Starting a process costs about as much as `items_per_process` items, so fewer are done here.
     """
-    batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+    size = min(_BATCH, items_per_process)
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
     processes = min(processes, len(items) // items_per_process)
     done = 0
     for results in (

@@ -56,6 +56,8 @@ class Habits:
     cells: int | None = None
     ties: str = ROUND_HALF_UP
     recalled: dict = field(default_factory=dict)
+    # Whether the squares and products that are added up get rounded like the other cells.
+    terms: bool = True
 
     def by(self, **routes):
         return replace(self, routes=self.routes | routes)
@@ -79,7 +81,8 @@ def _coarsest_habits(rng):
     """Every value is carried at no more places than asked, or else exactly."""
     carried = {step: rng.choice((None, 0, 0, 0, 0)) for step in STEPS}
     ties = rng.choice((ROUND_HALF_UP, ROUND_HALF_DOWN))
-    return Habits(_draw_routes(rng), {}, carried, rng.choice((None, 0)), ties, _draw_recalled(rng))
+    cells, terms = rng.choice((None, 0, 0, 1)), rng.random() < 0.5
+    return Habits(_draw_routes(rng), {}, carried, cells, ties, _draw_recalled(rng), terms)
 
 
 def draw_habits(rng):
@@ -103,7 +106,7 @@ def draw_habits(rng):
         carried = {step: rng.choice((None, None, 0, 0, 0, 1, typed[step])) for step in STEPS}
         cells = rng.choice((None, 0, 0, 1))
     ties = rng.choice((ROUND_HALF_UP, ROUND_HALF_EVEN))
-    return Habits(routes, typed, carried, cells, ties, recalled)
+    return Habits(routes, typed, carried, cells, ties, recalled, rng.random() < 0.7)
 
 
 class Working:
@@ -160,6 +163,9 @@ class Working:
     def cell(self, value):
         return self._rounded(value, self.habits.cells)
 
+    def term(self, value):
+        return self.cell(value) if self.habits.terms else value
+
     def sound(self, step):
         """The step done properly, from whatever this student has so far."""
         if step in ("sum_x", "sum_y"):
@@ -180,7 +186,7 @@ class Working:
 
     def products(self, u, v):
         pairs = zip(self.deviations(u), self.deviations(v), strict=True)
-        return [self.cell(du * dv) for du, dv in pairs]
+        return [self.term(du * dv) for du, dv in pairs]
 
     def fitted(self, x):
         if self.habits.routes["fitted"] == "centred":
@@ -208,7 +214,7 @@ class Working:
         if route == "slope":
             return self["slope"] * self["sd_x"] / self["sd_y"]
         zx, zy = ([self.cell(d / self[f"sd_{u}"]) for d in self.deviations(u)] for u in "xy")
-        return sum(self.cell(u * v) for u, v in zip(zx, zy, strict=True)) / self.divisor
+        return sum(self.term(u * v) for u, v in zip(zx, zy, strict=True)) / self.divisor
 
     def _slope(self):
         if self.habits.routes["slope"] == "r":
@@ -229,8 +235,8 @@ class Working:
         if route == "slope":
             return self["syy"] - self["slope"] * self["sxy"]
         if route == "r":
-            return self["syy"] * (1 - self["r"] ** 2)
-        return sum(self.cell(residual**2) for residual in self.residuals())
+            return self["syy"] * (1 - self.cell(self["r"] ** 2))
+        return sum(self.term(residual**2) for residual in self.residuals())
 
     def _r_squared(self):
         if self.habits.routes["r_squared"] == "r":
