@@ -1,5 +1,7 @@
 """Template filters that turn prose and formulas into each format's markup, escaping the text."""
 
+import re
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,7 +9,18 @@ from markupsafe import Markup, escape
 
 from grader.rendering.document import Text, plain
 from grader.rendering.maths import Maths
-from grader.rendering.notations import MATHML
+from grader.rendering.notations import LATEX, MATHML
+
+_CONTROLS = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
+_BREAKS = re.compile(f"[ {_CONTROLS}]{{2,}}|[{_CONTROLS}]")
+_MARKDOWN_MARKS = re.compile(r"[\\`*_{}\[\]<>#$|&~^@]")
+# The place before a mark that would start a list, or underline the line above.
+_MARKDOWN_OPENING = re.compile(r"^(?:(?=[-+=:])|(?:\d+|[A-Za-z])(?=[.)](?: |$)))")
+
+
+def one_line(text: str) -> str:
+    """Line breaks and control characters as a page shows them: as one space."""
+    return _BREAKS.sub(" ", text)
 
 
 def html(text: Text) -> Markup:
@@ -33,6 +46,24 @@ def html_rows(rows: Sequence[Sequence[str]], headed: object) -> Markup:
     )
 
 
+def markdown(text: Text) -> str:
+    parts = (
+        _MARKDOWN_MARKS.sub(r"\\\g<0>", one_line(p)) if isinstance(p, str) else f"${LATEX.show(p)}$"
+        for p in text
+    )
+    return _MARKDOWN_OPENING.sub(r"\g<0>\\", "".join(parts).strip())
+
+
+def markdown_chain(chain: Sequence[Maths]) -> str:
+    return rf"$\displaystyle {' '.join(map(LATEX.show, chain))}$" if chain else ""
+
+
+def svg_address(svg: str) -> str:
+    """The picture as an address, so that its page stays one file."""
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (html, html_chain, html_rows, plain)
+    each.__name__: each
+    for each in (html, html_chain, html_rows, plain, markdown, markdown_chain, svg_address)
 }

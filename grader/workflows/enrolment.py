@@ -1,6 +1,8 @@
 """Giving each person on a roster a sheet, and changing nobody who already has one."""
 
-from collections.abc import Callable, Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +22,7 @@ class Enrolment(NamedTuple):
 
     new: list[Student]
     updated: list[Student]
+    notes: list[str]
 
 
 def enrol(
@@ -29,8 +32,18 @@ def enrol(
     seed: str,
     processes: int,
     progress: Progress,
+    namesakes: bool = False,
 ) -> Enrolment:
-    joiners, updated = _match(people, issued)
+    """With `namesakes`, a newcomer who has the name of an absent student is another person."""
+    joiners, updated, absent = _match(people, issued)
+    if not namesakes:
+        _require_strangers(joiners, absent)
+    notes = [
+        f"{_described(joiner)} is new, and has the name of {student.person.id}; each has a sheet"
+        for joiner, student in _sharing_names(joiners, issued)
+    ]
+    if absent:
+        notes.append(f"students who are not on this roster keep their sheets: {len(absent)}")
     distinct = [
         Distinct(generator, (student.problems[at] for student in issued) if joiners else ())
         for at, generator in enumerate(generators)
@@ -44,7 +57,7 @@ def enrol(
         admitted = (distinct[at].admit(p, f"{own_seed}/{at}") for at, p in enumerate(problems))
         code = names.code(own_seed)
         new.append(Student(person, code, tuple(admitted), names.stem(person.id, code)))
-    return Enrolment(new, updated)
+    return Enrolment(new, updated, notes)
 
 
 def _drawer(generators: Sequence[Generator]) -> Callable[[str], list[Problem]]:
@@ -53,8 +66,8 @@ def _drawer(generators: Sequence[Generator]) -> Callable[[str], list[Problem]]:
 
 def _match(
     people: Sequence[Person], issued: Sequence[Student]
-) -> tuple[list[Person], list[Student]]:
-    """Those with no sheet yet, and the students whose details have changed."""
+) -> tuple[list[Person], list[Student], list[Student]]:
+    """Those with no sheet yet, the students whose details have changed, and those not listed."""
     owners: dict[str, list[Student]] = {}
     for holder in issued:
         for identifier in set(map(fold, holder.person.ids)):
@@ -74,7 +87,35 @@ def _match(
             joiners.append(person)
         elif (merged := _merged(student.person, person)) != student.person:
             updated.append(replace(student, person=merged))
-    return joiners, updated
+    return joiners, updated, [each for each in issued if fold(each.person.id) not in claimed]
+
+
+def _require_strangers(joiners: Sequence[Person], absent: Sequence[Student]) -> None:
+    """A name that leaves under one id and comes back under another is most likely one person."""
+    if found := list(_sharing_names(joiners, absent)):
+        joiner, student = found[0]
+        more = f" The same goes for {len(found) - 1} more." if len(found) > 1 else ""
+        raise InstructorError(
+            f"{_described(joiner)} on the roster shares no id with {_described(student.person)}, "
+            f"who has a sheet already.{more} If they are one person, put {student.person.id} on "
+            "their row, as the id or the login; if they are two, run this again with --namesakes"
+        )
+
+
+def _sharing_names(
+    joiners: Sequence[Person], students: Sequence[Student]
+) -> Iterator[tuple[Person, Student]]:
+    if joiners and students:
+        named = {_name_key(student.person): student for student in students}
+        for joiner in joiners:
+            if (key := _name_key(joiner)) and key in named:
+                yield joiner, named[key]
+
+
+def _name_key(person: Person) -> tuple[str, ...]:
+    """The same for "Zoë Abara" and "ABARA, Zoe"."""
+    letters = unicodedata.normalize("NFKD", fold(person.name))
+    return tuple(sorted(re.findall(r"[^\s,.-]+", re.sub("[\u0300-\u036f]", "", letters))))
 
 
 def _owner(person: Person, owners: dict[str, list[Student]]) -> Student | None:

@@ -1,45 +1,123 @@
-"""Writing the sheets and solutions of an assignment."""
+"""Writing the sheets and solutions of an assignment, and the files for the whole class."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from grader.authoring.assignment import Assignment
 from grader.files.atomic import write_file
-from grader.rendering.kit import Kit
-from grader.rendering.pages import html_page
-from grader.rendering.sheet import sheet
-from grader.rendering.solution import solution
+from grader.marking.scheme import Scheme
+from grader.rendering.key_table import KeyRow, key_page, key_row, relabelled
 from grader.store.records import Student
+from grader.workflows.class_pdfs import PRINT, write_class_pdfs
+from grader.workflows.edition import Edition, save_edition, stored_edition
 from grader.workflows.folder import SHEETS, SOLUTIONS, TEMPLATES, Folder
 from grader.workflows.parallel import Progress, in_batches
+from grader.workflows.student_files import StudentFiles
 
-FORMATS = ("html",)
+HANDOUT = f"{SHEETS}/handout.html"
+_MOST_NAMED = 5
+
+
+class Published(NamedTuple):
+    """The files for the whole class, by their places in the folder."""
+
+    formats: tuple[str, ...]
+    handout: str | None
+    to_print: list[str]
+    class_solutions: list[str]
+    keys: list[str]
+    notes: list[str]
+
+
+class _Written(NamedTuple):
+    row: KeyRow
+    printed_row: KeyRow
+    missing_fonts: list[str]
 
 
 def publish(
     folder: Folder,
     students: Sequence[Student],
-    formats: Sequence[str],
+    edition: Edition,
     processes: int,
     progress: Progress,
-) -> list[str]:
-    """Write each file that is not there yet. Returns anything that the instructor should know."""
+) -> Published:
+    """Write each student's file that is not there yet, and bring the class's files up to date."""
+    _prepare(folder, students, edition)
+    students = sorted(students, key=lambda student: _naturally(student.person.section))
+    assignment = replace(folder.assignment, title=folder.title)
+    pdf = "pdf" in edition.formats
+    writer = partial(_writer, folder.path, assignment, folder.schemes, edition)
+    tick = partial(progress, "Writing sheets")
+    written = list(in_batches(writer, students, processes, 25 if pdf else 250, tick))
+
+    notes = list(_font_notes(students, written))
+    keys = [f"{SOLUTIONS}/key.html"]
+    rows = [each.row for each in written]
+    write_file(folder.path / keys[0], key_page(folder.kit, folder.voices, folder.title, rows))
+    handout = None
+    if not pdf:
+        return Published(edition.formats, handout, [], [], keys, notes)
+    press = StudentFiles(folder.path / TEMPLATES, assignment, edition).press
+    keys.append(f"{SOLUTIONS}/key.pdf")
+    rows = [each.printed_row for each in written]
+    write_file(folder.path / keys[1], press.key(folder.voices, folder.title, rows))
+    sheets, solutions = write_class_pdfs(folder, students, progress)
+    return Published(edition.formats, handout, sheets, solutions, keys, notes)
+
+
+def _prepare(folder: Folder, students: Sequence[Student], edition: Edition) -> None:
     for name in (SHEETS, SOLUTIONS):
         (folder.path / name).mkdir(exist_ok=True)
-    writer = partial(_writer, folder.path, folder.assignment, folder.title)
-    list(in_batches(writer, students, processes, 250, partial(progress, "Writing sheets")))
-    return []
+    for name in (SHEETS, SOLUTIONS, PRINT):
+        for left_by_a_kill in (folder.path / name).glob(".*.partial"):
+            left_by_a_kill.unlink(missing_ok=True)
+    before = stored_edition(folder.database)
+    if before and before.paper != edition.paper:
+        # Before the new paper is noted, so that no kill can leave the class on two sizes.
+        for name in (SHEETS, SOLUTIONS):
+            for student in students:
+                (folder.path / name / f"{student.stem}.pdf").unlink(missing_ok=True)
+    if before != edition:
+        save_edition(folder.database, edition)
 
 
-def _writer(path: Path, assignment: Assignment, title: str) -> Callable[[Student], None]:
-    kit = Kit(path / TEMPLATES)
-    voices = kit.voices(assignment)
+def _naturally(section: str) -> list[str | int]:
+    """Section 2 comes before section 10."""
+    parts = re.split(r"(\d{1,18})", section.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)]
 
-    def write(student: Student) -> None:
-        for name, compose in ((SHEETS, sheet), (SOLUTIONS, solution)):
-            target = path / name / f"{student.stem}.html"
-            if not target.exists():
-                write_file(target, html_page(kit, compose(kit, voices, title, student)))
+
+def _writer(
+    path: Path, assignment: Assignment, schemes: Sequence[Scheme], edition: Edition
+) -> Callable[[Student], _Written]:
+    files = StudentFiles(path / TEMPLATES, assignment, edition)
+
+    def write(student: Student) -> _Written:
+        printable, fonts = files.printable(student)
+        for place, make in files.makers(student, printable):
+            if not (target := path / place).exists():
+                write_file(target, make())
+        row = key_row(files.voices, schemes, student)
+        return _Written(row, relabelled(row, printable) if fonts else row, fonts)
 
     return write
+
+
+def _font_notes(students: Sequence[Student], written: Sequence[_Written]) -> Iterator[str]:
+    wanting: dict[str, list[str]] = {}
+    for student, each in zip(students, written, strict=True):
+        for font in each.missing_fonts:
+            wanting.setdefault(font, []).append(student.stem)
+    for font, stems in wanting.items():
+        more = f" and {len(stems) - _MOST_NAMED} more" if len(stems) > _MOST_NAMED else ""
+        yield (
+            f"this computer lacks {font}, so the PDFs of {', '.join(stems[:_MOST_NAMED])}{more} "
+            "show the id and leave out what cannot be printed. To mend that, install the font, "
+            "delete those PDFs and run this again"
+        )

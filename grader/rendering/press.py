@@ -1,0 +1,120 @@
+"""Compiling PDFs with Typst: never a box for a missing letter, and no reach past the templates."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import typst
+
+from grader.errors import AuthorError
+from grader.rendering.binding import bind, page_count
+from grader.rendering.document import Document
+from grader.rendering.key_table import KeyRow, KeyTable, key_tables
+from grader.rendering.kit import Kit
+from grader.rendering.typst_source import LAYOUT, document_source, key_source, text_source
+from grader.rendering.voice import Voice
+
+# Typst downloads any package that a document names, and has no switch to stop it. These two
+# keywords are the only way to name one, and these functions the only ways to run code from text.
+_FETCHES = re.compile(r"(import|include)(?![A-Za-z])")
+_WITHHELD = "#let (eval, std, bibliography, plugin) = (none,) * 4;"
+# Letters that the font inside Typst is sure to have.
+_LATIN = re.compile(r"[ -~À-ÿ]*")
+# Typst holds a whole document in memory, so a long key is compiled in parts.
+_KEY_ROWS = 200
+
+
+class Press:
+    """One compiler for many documents: it keeps the fonts, and whatever pages have in common."""
+
+    def __init__(self, kit: Kit, paper: str) -> None:
+        self._wording = kit.wording
+        self._paper = paper
+        self._root = kit.folder or Path(str(files("grader.templates")))
+        layout = kit.render(LAYOUT)
+        if found := _FETCHES.search(layout):
+            line = layout.count("\n", 0, found.start()) + 1
+            raise AuthorError(
+                f"{self._root / LAYOUT}, line {line}: `{found[0]}` could fetch a package, so a "
+                "template may not use that word; paste in what it would bring"
+            )
+        # On the template's first line, so that errors give its own line numbers.
+        self._layout = (_WITHHELD + layout).encode()
+        fonts = [str(kit.folder)] if kit.folder else []
+        self._compiler: Any = typst.Compiler(root=str(self._root), font_paths=fonts)
+
+    def document(self, document: Document, code: str, *, tagged: bool) -> bytes:
+        """A `tagged` PDF serves screen readers, and with much maths is twice the size."""
+        return self._printed(document_source(self._wording, document, code, self._paper), tagged)
+
+    def key(self, voices: Sequence[Voice], title: str, rows: Sequence[KeyRow]) -> bytes:
+        parts = list(self._key_parts(voices, title, rows))
+        return bind(parts, double_sided=False) if len(parts) > 1 else parts[0]
+
+    def missing_font(self, text: str) -> str | None:
+        """The font that the text needs and this computer lacks, as "a font for Thai"."""
+        if _LATIN.fullmatch(text) or self._prints(text):
+            return None
+        return _font_for(next((each for each in text if not self._prints(each)), text[0]))
+
+    def _key_parts(
+        self, voices: Sequence[Voice], title: str, rows: Sequence[KeyRow]
+    ) -> Iterator[bytes]:
+        page = 1
+        for table in key_tables(voices, rows):
+            for start in range(0, len(rows), _KEY_ROWS):
+                part = KeyTable(table.head, table.rows[start : start + _KEY_ROWS])
+                pdf = self._printed(key_source(self._wording, title, part, self._paper, page))
+                page += page_count(pdf)
+                yield pdf
+
+    def _prints(self, text: str) -> bool:
+        try:
+            # macOS has a font of last resort, whose every letter is a box.
+            return b"LastResort" not in self._compile(text_source(text))
+        except typst.TypstError:
+            return False
+
+    def _printed(self, source: str, tagged: bool = False) -> bytes:
+        try:
+            pdf = self._compile(source, tagged)
+        except typst.TypstError as error:
+            if "PDF/A" in error.message:
+                self._require_fonts(source + self._layout.decode())
+            place = re.search(rf"{re.escape(LAYOUT)}:(\d+)", error.diagnostic)
+            line = f", line {place[1]}" if place else ""
+            cause = " ".join(error.message.split())
+            raise AuthorError(f"{self._root / LAYOUT}{line}: {cause}") from error
+        if b"LastResort" in pdf:
+            self._require_fonts(source)
+        return pdf
+
+    def _require_fonts(self, source: str) -> None:
+        for word in dict.fromkeys(re.findall(r"[^\x00-\x2f\x3a-\x40\\\[\]]+", source)):
+            if font := self.missing_font(word):
+                raise AuthorError(
+                    f"“{word[:40]}”, in the title, an exercise or the wording, cannot be printed: "
+                    f"this computer lacks {font}. Install one, or leave pdf out of --format"
+                )
+
+    def _compile(self, source: str, tagged: bool = False) -> bytes:
+        sources = {"main.typ": source.encode(), LAYOUT: self._layout}
+        # Only under PDF/A is a missing letter an error and not a box. That standard wants a date,
+        # and a fixed one keeps the same sheet the same bytes.
+        pdf: bytes = self._compiler.compile(
+            sources, pdf_standards="a-2b", pdf_tags=tagged, timestamp=0
+        )
+        return pdf
+
+
+def _font_for(character: str) -> str:
+    name = unicodedata.name(character, "")
+    script = name.partition(" ")[0].title()
+    if script in ("Cjk", "Hangul", "Hiragana", "Katakana"):
+        return "a font for Chinese, Japanese and Korean, such as Noto Sans CJK"
+    if re.search(" (LETTER|CHARACTER|SYLLABLE|VOWEL) ", name):
+        return f"a font for {script}, such as Noto Sans {script}"
+    return f"a font with the character U+{ord(character):04X} {name}".strip()

@@ -1,0 +1,106 @@
+"""Documents as Typst source: calls to the functions of print.typ, with all text in strings."""
+
+from collections.abc import Iterable, Sequence
+
+from grader.rendering.document import (
+    Beside,
+    Block,
+    Document,
+    Heading,
+    Paragraph,
+    Plot,
+    Question,
+    Table,
+    Text,
+    Working,
+)
+from grader.rendering.key_table import KeyTable
+from grader.rendering.markup import one_line
+from grader.rendering.notations import TYPST, typst_string
+from grader.rendering.wording import Wording
+
+LAYOUT = "print.typ"
+_PAPERS = {"a4": "a4", "letter": "us-letter"}
+
+
+def document_source(wording: Wording, document: Document, code: str, paper: str) -> str:
+    numbered = _with_slots(wording.text("print.page", page="\0page\0", pages="\0pages\0"))
+    setup = (
+        f"{_page_setup(wording, document.title, paper)}, details: {_pairs(document.details)}, "
+        f"footer: {_string(wording.text('sheet.code') + ' ' + code)}, "
+        f"numbered: (page, pages) => {numbered}"
+    )
+    return _source("pages", setup, (_block(wording, block) for block in document.blocks))
+
+
+def key_source(wording: Wording, title: str, table: KeyTable, paper: str, first_page: int) -> str:
+    numbered = _with_slots(wording.text("print.page_alone", page="\0page\0"))
+    setup = (
+        f"{_page_setup(wording, wording.text('key_table.title', title=title), paper)}, "
+        f"note: {_string(wording.text('key_table.ranges'))}, first-page: {first_page}, "
+        f"numbered: page => {numbered}"
+    )
+    cells = _pairs(cell for row in table.rows for cell in row)
+    return _source("key-pages", setup, [f"key-table({_array(map(_content, table.head))}, {cells})"])
+
+
+def text_source(text: str) -> str:
+    """The text alone, to find out whether it prints."""
+    return f"#{_string(text)}"
+
+
+def _source(pages: str, setup: str, calls: Iterable[str]) -> str:
+    body = "".join(f"#layout.{call}\n" for call in calls)
+    return f'#import "{LAYOUT}" as layout\n#show: layout.{pages}.with({setup})\n{body}'
+
+
+def _page_setup(wording: Wording, title: str, paper: str) -> str:
+    language = wording.text("words.language").partition("-")[0]
+    return f'paper: "{_PAPERS[paper]}", lang: {_string(language)}, title: {_string(title)}'
+
+
+def _block(wording: Wording, block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return f"title-block({level}, {_content(text)})"
+        case Paragraph(text, role):
+            return f'paragraph("{role}", {_content(text)})'
+        case Table(caption, head, rows, foot):
+            cells = _array(_string(cell) for row in rows for cell in row)
+            columns, totals = _array(map(_content, head)), _array(map(_string, foot))
+            return f"figures({_content(caption)}, {columns}, {cells}, {totals})"
+        case Plot(svg, description):
+            return f"plot({typst_string(svg)}, {_string(description)})"
+        case Beside(blocks):
+            return "beside" + _array(f"layout.{_block(wording, each)}" for each in blocks)
+        case Question(number, _, stage, prompt, units, options):
+            asked = (_string(number), _string(stage), _content(prompt), _string(units))
+            answer = _string(wording.text("print.answer"))
+            return "question" + _array((*asked, _array(map(_content, options)), answer))
+        case Working(title, chain, after):
+            links = _array(f"$display({TYPST.show(link)})$" for link in chain)
+            return f"working({_content(title)}, {links}, {_content(after)})"
+        case _:
+            raise NotImplementedError(f"a {block.kind} block is never printed")
+
+
+def _content(text: Text) -> str:
+    parts = (f"#{_string(p)};" if isinstance(p, str) else f"${TYPST.show(p)}$" for p in text if p)
+    return f"[{''.join(parts)}]"
+
+
+def _string(text: str) -> str:
+    return typst_string(one_line(text))
+
+
+def _with_slots(text: str) -> str:
+    """An expression for text in which NULs enclose the names of Typst variables."""
+    return " + ".join(part if at % 2 else _string(part) for at, part in enumerate(text.split("\0")))
+
+
+def _pairs(pairs: Iterable[Sequence[str]]) -> str:
+    return _array(_array(map(_string, pair)) for pair in pairs)
+
+
+def _array(items: Iterable[str]) -> str:
+    return "(" + "".join([f"{item}, " for item in items]) + ")"

@@ -1,0 +1,106 @@
+// The layout of every PDF. Each kind of block is one function, and `pages` sets up the page.
+#let soft = luma(90)
+#let rule = 0.4pt + luma(170)
+#let wash = luma(243)
+
+// Room to work under a question, by its stage.
+#let usual-room = 2.2cm
+#let room = (
+  mean_x: 1.5cm, mean_y: 1.5cm, sum_x: 1.2cm, sum_y: 1.2cm, equation: 1.5cm,
+  sxx: 3.5cm, syy: 3.5cm, sxy: 3.5cm, sd_x: 3.5cm, sd_y: 3.5cm,
+  r: 7cm, slope: 3.5cm, intercept: 3cm, sse: 6cm,
+)
+
+#let blank(width) = box(width: width, stroke: (bottom: 0.6pt))
+
+// `numbered` words a page's number and the count of pages. A detail with no value is to fill in.
+#let pages(paper: "a4", lang: "en", title: "", details: (), footer: "", numbered: none, body) = {
+  set document(title: title)
+  set text(font: "Libertinus Serif", size: 11pt, lang: lang)
+  set page(paper: paper, margin: (x: 2cm, top: 1.8cm, bottom: 2.2cm), footer: context {
+    set text(9pt, soft)
+    footer
+    h(1fr)
+    numbered(str(counter(page).get().first()), str(counter(page).final().first()))
+  })
+  block(width: 100%, stroke: (bottom: 1pt), inset: (bottom: 8pt), {
+    block(below: 12pt, text(17pt, weight: "bold", title))
+    grid(
+      columns: details.len(), column-gutter: 1cm, row-gutter: 7pt,
+      ..details.map(((name, _)) => text(9pt, soft, name)),
+      ..details.map(((_, value)) => if value == "" { v(6pt); blank(7cm) } else { strong(value) }),
+    )
+  })
+  body
+}
+
+#let title-block(level, body) = heading(level: level - 1, bookmarked: false, text(13pt, body))
+
+#let paragraph(role, body) = if role == "body" { block(below: 1.1em, par(body)) } else {
+  let edge = if role == "result" { (left: 2pt) }
+  block(width: 100%, fill: wash, inset: 7pt, stroke: edge, breakable: false, spacing: 1.1em, body)
+}
+
+#let figures(caption, head, cells, foot) = align(center, block(
+  above: 8pt, below: 8pt, breakable: cells.len() > 20 * head.len(),
+{
+  set text(10pt)
+  block(below: 4pt, sticky: true, text(9pt, soft, caption))
+  table(
+    columns: head.len(), align: right + bottom, inset: (x: 7pt, y: 4pt),
+    stroke: (_, row) => (top: if row == 1 { 0.8pt } else if row > 1 { rule }),
+    table.header(..head), ..cells,
+    ..if foot.len() > 0 { (table.hline(stroke: 0.8pt), ..foot.map(strong)) },
+  )
+}))
+
+#let plot(svg, description) = align(center, image(bytes(svg), width: 8cm, alt: description))
+
+#let beside(..blocks) = for row in blocks.pos().chunks(2) {
+  block(spacing: 1em, grid(columns: (1fr,) * row.len(), column-gutter: 5mm, align: horizon, ..row))
+}
+
+#let question(number, stage, prompt, units, options, answer) = block(breakable: false, above: 14pt, grid(
+  columns: (1cm, 1fr), strong(number + "."), {
+    prompt
+    if options.len() > 0 { enum(numbering: "A.", ..options) } else {
+      v(room.at(stage, default: usual-room))
+    }
+    let width = if options.len() > 0 { 2cm } else if stage == "equation" { 7cm } else { 4cm }
+    align(right, [#text(soft, answer) #blank(width) #units])
+  },
+))
+
+#let working(title, chain, after) = block(
+  breakable: false, spacing: 0pt, stroke: (top: rule), inset: (y: 7pt), grid(
+    columns: (4.2cm, 1fr), column-gutter: 4mm, align: horizon, strong(title), {
+      set par(leading: if chain.len() > 0 { 0.9em } else { 0.65em })
+      show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+      chain.map(box).join(" ")
+      [ ]
+      after
+    },
+  ),
+)
+
+// The key table. A large class's is made in parts, so `first-page` may be more than 1.
+#let key-pages(paper: "a4", lang: "en", title: "", note: "", first-page: 1, numbered: none, body) = {
+  set document(title: title)
+  set text(font: "Libertinus Serif", size: 9pt, lang: lang)
+  set page(paper: paper, flipped: true, margin: 1.5cm, footer: context {
+    text(soft)[#title #h(1fr) #numbered(str(here().page() + first-page - 1))]
+  })
+  if first-page == 1 {
+    block(text(15pt, weight: "bold", title))
+    block(below: 12pt, note)
+  }
+  body
+}
+
+// Each cell is a pair: what it says, and the small print under that.
+#let key-table(head, cells) = table(
+  columns: (auto, auto, ..(1fr,) * (head.len() - 2)), inset: 4pt,
+  stroke: (_, row) => (top: if row == 1 { 0.8pt } else if row > 1 { rule }),
+  table.header(..head.map(strong)),
+  ..cells.map(((main, small)) => table.cell(breakable: false)[#main \ #text(7.5pt, soft, small)]),
+)
