@@ -1,0 +1,210 @@
+"""A student's own sheet and the class handout, in a browser and as `check` reads them."""
+
+import subprocess
+import sys
+import zlib
+from base64 import b64decode
+from types import SimpleNamespace
+
+import pytest
+from msgspec.structs import replace
+
+from grader.errors import StudentError
+from grader.files.answers import read_answers
+from grader.generation.recipe import Recipe
+from grader.rendering.handout import handout_page, id_prompt, initials
+from grader.rendering.pages import sheet_page
+from grader.rendering.public import public_sheet
+from grader.rendering.wording import Wording
+from grader.store.records import Person
+from grader.store.students import all_students
+from grader.workflows.folder import open_folder
+from grader.workflows.generate import generate
+from grader.workflows.student_sheet import NeedsId, UnknownId, is_sheet, open_sheet
+
+PEOPLE = [
+    Person("0012345", "Ada Abara", "ada@example.com", ("aabara", "shared")),
+    Person("67890", "Brandt, </script>Ben", "ben@example.com", ("Straße", "shared", "0012345")),
+    Person("ΟΔΥΣΣΕΥΣ"),
+]
+# What is typed, and whose sheet it opens.
+TYPED = {
+    **{"0012345": 0, "12345": 0, " ADA@example.com ": 0, "ａａｂａｒａ": 0},
+    **{"067890": 1, "STRASSE": 1, "straẞe": 1, "οδυσσευς": 2, "shared": None, "1234": None},
+}
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    root = tmp_path_factory.mktemp("pages")
+    ask = ("direction", "mean_x", "r", "slope")
+    generate(["study-hours", "car-value"], root / "hw", students=3, seed="1", ask=ask)
+    with open_folder(root / "hw") as folder:
+        issued = zip(all_students(folder.database), PEOPLE, strict=True)
+        students = [replace(student, person=person) for student, person in issued]
+    kit, voices = folder.kit, folder.voices
+    assignment = replace(folder.assignment, title='Week 3\n"<b>" {{ 1 }}')
+    sheet, handout = root / "sheet.html", root / "handout.html"
+    sheet.write_bytes(sheet_page(kit, voices, assignment, students[0]).encode())
+    handout.write_bytes(handout_page(kit, voices, assignment, students, folder.seed).encode())
+    public = [public_sheet(voices, assignment, student) for student in students]
+    return SimpleNamespace(sheet=sheet, handout=handout, public=public, folder=folder)
+
+
+def open_as(page, typed):
+    page.evaluate("document.getElementById('whose').textContent = ''")
+    page.fill("#student-id", typed)
+    page.keyboard.press("Enter")
+    page.locator("#whose:not(:empty)").wait_for()
+
+
+def test_a_sheet_carries_its_problems_and_no_key(made):
+    public = open_sheet(made.sheet, None)
+    assert public == made.public[0]
+    assert all(problem.x and not problem.choices for problem in public.problems)
+    assert all(e.name == "" and e.data == Recipe() for e in public.assignment.exercises)
+    assert len(public.options[0]["direction"]) > 1
+
+
+@pytest.mark.parametrize("kind", ["sheet", "handout"])
+def test_answering_by_keyboard_and_saving(made, page, assert_accessible, tmp_path, kind):
+    def load():
+        page.goto(getattr(made, kind).as_uri())
+        if kind == "handout":
+            assert_accessible(page)
+            open_as(page, "aabara")
+
+    load()
+    page.get_by_role("button", name="Save answers").press("Enter")
+    assert "nothing to save" in page.inner_text("form [role=status]")
+    page.locator("[name='1.direction']").first.focus()
+    for keys in ("ArrowDown", "Tab", "7", "Enter", "Enter"):
+        page.keyboard.press(keys)
+    signs = page.locator(".box", has=page.locator("[name='1.slope']")).get_by_role("button")
+    for sign, text in ((0, "11"), (1, ""), (2, "140")):
+        signs.nth(sign).click()
+        page.keyboard.type(text)
+    load()
+    assert "3 of 8 answered" in page.inner_text("form")
+    assert_accessible(page)
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save answers").press("Enter")
+    code = made.public[0].code
+    assert saved.value.suggested_filename == f"answers-{code}.txt"
+    assert "not handed in yet" in page.inner_text("form [role=status]")
+    saved.value.save_as(file := tmp_path / "answers.txt")
+    answers = [("1.direction", "B"), ("1.mean_x", "7"), ("1.slope", "-11/√(140)")]
+    assert list(read_answers(file)) == [("sheet code", code), *answers]
+    page.get_by_role("button", name="Copy answers").press("Enter")
+    assert page.input_value("textarea") == file.read_text(encoding="utf-8")
+    page.emulate_media(media="print")
+    assert page.locator("button:visible").count() == 0
+
+
+def test_the_boxes_work_where_no_draft_can_be_kept(made, page):
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full') }")
+    page.goto(made.sheet.as_uri())
+    page.fill("[name='2.r']", "0.5")
+    page.get_by_role("button", name="Copy answers").click()
+    assert "not keeping a draft" in page.inner_text("form")
+    assert "2.r = 0.5" in page.input_value("textarea")
+
+
+def test_any_id_opens_the_same_sheet_in_the_browser_and_the_terminal(made, page):
+    page.goto(made.handout.as_uri())
+    for typed, owner in TYPED.items():
+        open_as(page, typed)
+        if owner is None:
+            assert "No sheet has that id" in page.inner_text("#whose")
+            assert page.inner_text("#sheet") == ""
+            with pytest.raises(UnknownId):
+                open_sheet(made.handout, typed)
+            continue
+        own = initials(PEOPLE[owner].name)
+        assert open_sheet(made.handout, typed) == replace(made.public[owner], initials=own)
+        assert made.public[owner].code in page.inner_text("#sheet")
+        assert (own or typed) in page.inner_text("#whose")
+        assert "Abara" not in page.content()
+        assert (page.input_value("[name='1.r']") == "") or owner == 0
+        if owner == 0:
+            page.fill("[name='1.r']", "0.9")
+
+
+def test_the_handout_holds_no_name_id_or_code(made):
+    text = made.handout.read_text(encoding="utf-8")
+    pieces = [b64decode(p) for p in text.split('handout="')[1].split('"')[0].split(".")]
+    opening = zlib.decompressobj().decompress(pieces[2])
+    everything = b"".join([text.encode(), opening, *pieces]).lower()
+    secrets = ["Abara", "Brandt", "0012345", "67890", "@example", *(p.code for p in made.public)]
+    assert not [secret for secret in secrets if secret.lower().encode() in everything]
+    with pytest.raises(NeedsId) as raised:
+        open_sheet(made.handout, None)
+    assert raised.value.prompt in text
+
+
+def test_without_scripts_each_page_says_what_to_do(made, browser):
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        for path in (made.sheet, made.handout):
+            page.goto(path.as_uri())
+            assert "web browser" in page.inner_text("main")
+            assert page.locator("button:visible").count() == 0
+
+
+@pytest.mark.parametrize("kind", ["sheet", "handout"])
+def test_a_page_saved_again_can_still_be_read(made, page, tmp_path, kind):
+    page.goto(getattr(made, kind).as_uri())
+    if kind == "handout":
+        open_as(page, "67890")
+    snapshot = page.context.new_cdp_session(page).send("Page.captureSnapshot")["data"]
+    copies = {
+        "complete.htm": page.content().encode(),
+        "single.mhtml": snapshot.encode(),
+        "notepad.html": page.content().replace("\n", "\r\n").encode("utf-16"),
+        "no suffix": page.content().encode(),
+    }
+    for name, content in copies.items():
+        (path := tmp_path / name).write_bytes(content)
+        assert is_sheet(path) and open_sheet(path, "aabara").code == made.public[0].code
+
+
+def test_other_files_get_a_reason(made, tmp_path):
+    files = {
+        "sheet.pdf": (b"%PDF-1.7", "only for reading"),
+        "sheet.md": (b"# Week 3", "only for reading"),
+        "course.html": (b"<!doctype html><p>Sign in", "holds no sheet"),
+        "cut.html": (made.sheet.read_bytes().split(b'">\n<form')[0][:-200], "damaged"),
+    }
+    for name, (content, words) in files.items():
+        (path := tmp_path / name).write_bytes(content)
+        assert is_sheet(path)
+        with pytest.raises(StudentError, match=f"{name}: .*{words}"):
+            open_sheet(path, None)
+    (table := tmp_path / "data.txt").write_bytes(b"x,y\n1,2\n")
+    assert not is_sheet(table) and not is_sheet(tmp_path / "absent.csv")
+
+
+def test_reading_a_sheet_loads_nothing_slow(made):
+    script = (
+        "import sys, pathlib; from grader.workflows.student_sheet import open_sheet;"
+        "open_sheet(pathlib.Path(sys.argv[1])); print({'jinja2', 'sympy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, made.sheet]).strip() == b"set()"
+
+
+@pytest.mark.parametrize(
+    ("people", "words"),
+    [
+        ([Person("0012"), Person("4567")], "Type your student number (4 digits)."),
+        ([Person("s01", email="a@b.c"), Person("s02", email="d@b.c")], "s##"),
+        ([Person("a@b.c"), Person("d@b.c")], "Type the e-mail address"),
+        ([Person("ada"), Person("ben")], "Type your student id or login."),
+    ],
+)
+def test_the_handout_says_which_id_to_type(people, words):
+    assert words in id_prompt(Wording(), people)
+
+
+def test_initials():
+    names = ("Ada Abara", "Abara, Ada", "e\u0301mile (Milo) Zola", "王伟", "")
+    assert list(map(initials, names)) == ["A. A.", "A. A.", "É. M. Z.", "王.", ""]
