@@ -13,6 +13,11 @@
 
 #let blank(width) = box(width: width, stroke: (bottom: 0.6pt))
 
+// Lets a line break inside a run of so many characters, such as a long e-mail address.
+#let wrapped(words, most) = words.replace(
+  regex("([!-~]{" + str(most) + "})([!-~])"), found => found.captures.join("\u{200b}"),
+)
+
 // `numbered` words a page's number and the count of pages. A detail with no value is to fill in.
 #let pages(paper: "a4", lang: "en", title: "", details: (), footer: "", numbered: none, body) = {
   set document(title: title)
@@ -25,11 +30,11 @@
   })
   block(width: 100%, stroke: (bottom: 1pt), inset: (bottom: 8pt), {
     block(below: 12pt, text(17pt, weight: "bold", title))
-    grid(
-      columns: details.len(), column-gutter: 1cm, row-gutter: 7pt,
-      ..details.map(((name, _)) => text(9pt, soft, name)),
-      ..details.map(((_, value)) => if value == "" { v(6pt); blank(7cm) } else { strong(value) }),
-    )
+    details.map(((name, value)) => box(inset: (right: 8mm), {
+      text(9pt, soft, name)
+      linebreak()
+      if value == "" { blank(7cm) } else { strong(wrapped(value, 60)) }
+    })).join(" ")
   })
   body
 }
@@ -41,18 +46,21 @@
   block(width: 100%, fill: wash, inset: 7pt, stroke: edge, breakable: false, spacing: 1.1em, body)
 }
 
-#let figures(caption, head, cells, foot) = align(center, block(
-  above: 8pt, below: 8pt, breakable: cells.len() > 20 * head.len(),
-{
-  set text(10pt)
-  block(below: 4pt, sticky: true, text(9pt, soft, caption))
-  table(
-    columns: head.len(), align: right + bottom, inset: (x: 7pt, y: 4pt),
-    stroke: (_, row) => (top: if row == 1 { 0.8pt } else if row > 1 { rule }),
-    table.header(..head), ..cells,
-    ..if foot.len() > 0 { (table.hline(stroke: 0.8pt), ..foot.map(strong)) },
-  )
-}))
+#let figures(caption, head, cells, foot) = {
+  // Long figures get smaller type, so that the columns never run into each other.
+  let digits = cells.chunks(head.len()).map(row => row.sum().len())
+  let widest = calc.max(..digits, foot.sum(default: "").len())
+  set text(calc.min(10pt, (16.5cm - 14pt * head.len()) / (0.6 * widest)))
+  align(center, block(spacing: 8pt, breakable: digits.len() > 20, {
+    block(below: 4pt, sticky: true, text(9pt, soft, caption))
+    table(
+      columns: head.len(), align: right + bottom, inset: (x: 7pt, y: 4pt),
+      stroke: (_, row) => (top: if row == 1 { 0.8pt } else if row > 1 { rule }),
+      table.header(..head), ..cells,
+      ..if foot.len() > 0 { (table.hline(stroke: 0.8pt), ..foot.map(strong)) },
+    )
+  }))
+}
 
 #let plot(svg, description) = align(center, image(bytes(svg), width: 8cm, alt: description))
 
@@ -99,8 +107,12 @@
 
 // Each cell is a pair: what it says, and the small print under that.
 #let key-table(head, cells) = table(
-  columns: (auto, auto, ..(1fr,) * (head.len() - 2)), inset: 4pt,
+  columns: (4.2cm, 2.1cm, ..(1fr,) * (head.len() - 2)), inset: 4pt,
   stroke: (_, row) => (top: if row == 1 { 0.8pt } else if row > 1 { rule }),
   table.header(..head.map(strong)),
-  ..cells.map(((main, small)) => table.cell(breakable: false)[#main \ #text(7.5pt, soft, small)]),
+  ..cells.map(((main, small)) => table.cell(breakable: false, {
+    wrapped(main, 26)
+    linebreak()
+    text(7.5pt, soft, wrapped(small, 30))
+  })),
 )

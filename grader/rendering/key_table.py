@@ -17,7 +17,7 @@ from grader.rendering.voice import Voice
 from grader.store.records import Student
 
 # What fits across a page that is turned on its side.
-_MOST_COLUMNS = 10
+_MOST_COLUMNS = 8
 # Ranges are floats: one that needs more digits than this is left out.
 _MOST_DIGITS = 12
 

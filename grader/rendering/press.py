@@ -24,7 +24,7 @@ _WITHHELD = "#let (eval, std, bibliography, plugin) = (none,) * 4;"
 # Letters that the font inside Typst is sure to have.
 _LATIN = re.compile(r"[ -~À-ÿ]*")
 # Typst holds a whole document in memory, so a long key is compiled in parts.
-_KEY_ROWS = 200
+_KEY_ROWS = 100
 
 
 class Press:

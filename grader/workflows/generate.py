@@ -28,6 +28,7 @@ from grader.workflows.folder import DATABASE, SETTINGS, TEMPLATES, Folder
 from grader.workflows.parallel import Progress, no_progress
 from grader.workflows.publishing import Published, publish
 from grader.workflows.student_files import StudentFiles
+from grader.workflows.workbooks import write_workbooks
 
 
 class Generated(NamedTuple):
@@ -89,9 +90,11 @@ def generate(
         folder = Folder(folder.path, folder.database)  # now with the templates just copied
         everyone = list(all_students(folder.database))
         published = publish(folder, everyone, edition, processes, progress)
-        workbooks: list[str] = []
+        workbooks, about_workbooks = write_workbooks(folder, everyone)
         notes += [note for each in generators for note in screening_notes(each)] + published.notes
-        return Generated(len(everyone), added, notes, joiners, published, workbooks)
+        return Generated(
+            len(everyone), added, notes + about_workbooks, joiners, published, workbooks
+        )
 
     _clear_killed_runs(out)
     if (out / DATABASE).exists():

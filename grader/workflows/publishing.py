@@ -11,16 +11,22 @@ from msgspec.structs import replace
 from grader.authoring.assignment import Assignment
 from grader.files.atomic import write_file
 from grader.marking.scheme import Scheme
+from grader.rendering.handout import LARGEST_CLASS, handout_page
 from grader.rendering.key_table import KeyRow, key_page, key_row, relabelled
 from grader.store.records import Student
 from grader.workflows.class_pdfs import PRINT, write_class_pdfs
 from grader.workflows.edition import Edition, save_edition, stored_edition
-from grader.workflows.folder import SHEETS, SOLUTIONS, TEMPLATES, Folder
+from grader.workflows.folder import SETTINGS, SHEETS, SOLUTIONS, TEMPLATES, Folder
 from grader.workflows.parallel import Progress, in_batches
 from grader.workflows.student_files import StudentFiles
 
 HANDOUT = f"{SHEETS}/handout.html"
 _MOST_NAMED = 5
+# Not those in results/, which `grade` may be writing now.
+_PARTIAL_FILES = (
+    *(f"{name}/.*.partial" for name in (SHEETS, SOLUTIONS, PRINT, f"{TEMPLATES}/**")),
+    *(f".{name}.*.partial" for name in ("responses*", SETTINGS)),
+)
 
 
 class Published(NamedTuple):
@@ -61,6 +67,16 @@ def publish(
     rows = [each.row for each in written]
     write_file(folder.path / keys[0], key_page(folder.kit, folder.voices, folder.title, rows))
     handout = None
+    if "html" in edition.formats and len(students) <= LARGEST_CLASS:
+        page = handout_page(folder.kit, folder.voices, assignment, students, folder.seed)
+        write_file(folder.path / (handout := HANDOUT), page)
+    elif "html" in edition.formats:
+        # One from when the class was smaller would turn the newcomers away.
+        (folder.path / HANDOUT).unlink(missing_ok=True)
+        notes.append(
+            f"{HANDOUT} was not written, since it can hold {LARGEST_CLASS:,} students at most. "
+            "Send each student their own sheet, or use `grader serve`"
+        )
     if not pdf:
         return Published(edition.formats, handout, [], [], keys, notes)
     press = StudentFiles(folder.path / TEMPLATES, assignment, edition).press
@@ -74,8 +90,8 @@ def publish(
 def _prepare(folder: Folder, students: Sequence[Student], edition: Edition) -> None:
     for name in (SHEETS, SOLUTIONS):
         (folder.path / name).mkdir(exist_ok=True)
-    for name in (SHEETS, SOLUTIONS, PRINT):
-        for left_by_a_kill in (folder.path / name).glob(".*.partial"):
+    for pattern in _PARTIAL_FILES:
+        for left_by_a_kill in folder.path.glob(pattern):
             left_by_a_kill.unlink(missing_ok=True)
     before = stored_edition(folder.database)
     if before and before.paper != edition.paper:

@@ -14,7 +14,7 @@ from grader.rendering.document import Document
 from grader.rendering.kit import Kit
 from grader.rendering.markdown import markdown_page
 from grader.rendering.markup import one_line
-from grader.rendering.pages import html_page
+from grader.rendering.pages import html_page, sheet_page
 from grader.rendering.sheet import details, sheet
 from grader.rendering.solution import solution
 from grader.store.records import Student
@@ -84,4 +84,6 @@ class StudentFiles:
                 whose.insert(0, (self.kit.wording.text("sheet.name"), ""))  # a line to write it on
             printed = Document(document().title, whose, document().blocks)
             return self.press.document(printed, student.code, tagged=folder == SHEETS)
+        if folder == SHEETS:
+            return sheet_page(self.kit, self.voices, self.assignment, student)
         return html_page(self.kit, document())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from grader.workflows import publishing
 from tests.printing import contents, pdf_pages, write_exercise, write_roster
 
 ADA, BO = ("a1", "Ada Abara"), ("b2", "Bo Berg")
@@ -38,9 +39,11 @@ def test_a_late_joiner_gets_every_format_and_nobody_else_changes(generate, key):
     Path("hw/assignment.toml").write_text("weights = { slope = 2 }\n", encoding="utf-8")
     Path("hw/sheets/b2.md").write_text("edited by hand", encoding="utf-8")
     before, issued = contents("hw", "*/b2.*"), key()
+    handout = Path("hw/sheets/handout.html").read_bytes()
     assert "New: 1: a1" in generate("--roster", write_roster(ADA, BO)).stdout
     assert contents("hw", "*/b2.*") == before
     assert key()[:1] == issued
+    assert len(Path("hw/sheets/handout.html").read_bytes()) > len(handout)
     assert len(contents("hw", "*/a1.*")) == 6
     assert Path("hw/assignment.toml").read_text(encoding="utf-8") == "weights = { slope = 2 }\n"
     for place in ("print/sheets.pdf", "solutions/class.pdf", "solutions/key.pdf"):
@@ -114,6 +117,15 @@ def test_no_id_steers_a_file_or_takes_the_name_of_a_class_file(generate):
     assert {path.name for path in Path().iterdir()} == {"hw", "roster.csv"}
     assert len(contents("hw/sheets", "*")) == len(contents("hw/sheets")) == 3 * len(ids) + 1
     assert len(contents("hw/solutions", "*")) == 3 * len(ids) + 3
+
+
+def test_a_class_too_large_for_a_handout_is_told_so(generate, monkeypatch):
+    monkeypatch.setattr(publishing, "LARGEST_CLASS", 2)
+    generate("--students", 2)
+    result = generate("--students", 3)
+    assert "handout.html was not written" in result.stderr
+    assert "handout" not in result.stdout
+    assert set(contents("hw/sheets")) == {"s0001.html", "s0002.html", "s0003.html"}
 
 
 def test_a_workbook_is_never_written_over(generate):

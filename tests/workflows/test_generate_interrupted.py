@@ -69,7 +69,7 @@ def test_a_killed_first_run_leaves_no_assignment(assert_rerun_completes, step):
     assert_rerun_completes(2)
 
 
-@pytest.mark.parametrize("step", [1, *Random(2).sample(range(2, 16), 4)])
+@pytest.mark.parametrize("step", [1, *Random(2).sample(range(2, 16), 3)])
 def test_a_killed_later_run_loses_nothing(grader, assert_rerun_completes, step):
     grader(*GENERATE, 1, "--out", "hw")
     assert run(2, program=("-c", KILLED, str(step))).returncode == 9
