@@ -1,24 +1,31 @@
 """An answers file, as labelled pieces of text. What the labels mean is for marking to say."""
 
 import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from grader.errors import DataError
+from grader.files import documents
+from grader.files.answer_layout import Row, pairs_in_rows
+from grader.files.answer_lines import CODE, ID, NAME, POINT, is_number, names_a_stage
 from grader.files.tables import parse_table
 from grader.files.text import decode, read_bytes
 
 Pairs = list[tuple[str, str]]
 
-_LABELLED = re.compile(r"([^=:≈\t]{1,200}?)\s*[=:≈\t]\s*(.*)")
-_NUMBERED = re.compile(
-    r"((?:Q|Question ?)?\d{1,2}(?:\.\d{1,2})?(?:\)|\.(?=\s))|\(\d{1,2}\))\s*(.*)", re.I
+# Far more than anyone's answers, and little enough to read in moments.
+LONGEST_TEXT = 100_000
+_LARGEST_TABLE = 2_000_000
+_NOT_TEXT = (
+    (rb"\s{0,9}%PDF", "a PDF"),
+    (rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", "a photo or picture"),
+    (rb"....ftyp(?:hei|hev|mif|avif)", "a photo or picture"),
+    (rb"....ftyp|ID3[\2-\4]|OggS|RIFF....(?:WAVE|AVI )", "a video or sound recording"),
+    (rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a", "a compressed archive"),
 )
-_SPACED = re.compile(
-    r"((?:\d{1,2}\.)?[^\W\d][^,;]{0,60}?)(?:\s*[,;]\s*|\s+(?:is\s+)?)\"?([-−–+(.√$\d].*?)\"?"
-)
-_NEXT_ANSWER = re.compile(
-    r"(?:[,;]\s*|\s{2,}|(?<=\d)\s(?!x\b))(?=[^\W\d][\w\u0304\u0302² -]{0,24}[=:≈])"
-)
+_ADVICE = "type the answers into a text file or a Word document"
+_HTML = re.compile(r"\s*<(?:!doctype|!--|html|head|body|meta|p|div|span|h\d|[ou]l|table)\b", re.I)
 
 
 def read_answers(path: Path) -> Pairs:
@@ -26,27 +33,128 @@ def read_answers(path: Path) -> Pairs:
 
 
 def parse_answers(data: bytes, name: str) -> Pairs:
-    """(label, text) pairs from a text file or a small table. A line with no label has ""."""
+    """(label, text) pairs from text, a small table, a web page, or a Word or RTF document.
+
+    Nothing but comments and headings is left out: a line with no label has the label "".
+    """
+    for start, kind in _NOT_TEXT:
+        if re.match(start, data, re.DOTALL):
+            raise DataError(f"{name}: this is {kind}, which cannot be marked; {_ADVICE}")
     suffix = Path(name).suffix.lower()
-    if suffix in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
-        rows = [row.cells for row in parse_table(data, name).rows]
-        if len(rows) == 2 and len(rows[0]) > 2:
-            return list(zip(*rows, strict=False))
-        return pairs_in("\n".join("\t".join(row) for row in rows))
-    text = decode(data)
-    if "\0" in text or text.startswith("%PDF"):
-        raise DataError(f"{name}: this is not a text file")
-    return pairs_in(text)
-
-
-def pairs_in(text: str) -> Pairs:
-    pairs: Pairs = []
-    for line in map(str.strip, text.splitlines()):
-        if line and not line.startswith("#"):
-            pairs += map(_pair, _NEXT_ANSWER.split(line) if len(line) < 1000 else [line])
+    if data.startswith(b"PK\x03\x04"):
+        text = documents.word_text(data, name)
+        if text is None:
+            return _table_pairs(data, name)
+    elif data.startswith(b"\xd0\xcf\x11\xe0") and suffix != ".xls":
+        raise DataError(f"{name}: this is an old or locked Office file; save it as .docx or .xlsx")
+    elif suffix in (".csv", ".tsv", ".xls"):
+        return _table_pairs(data, name)
+    else:
+        text = _plain_text(data, name)
+    _require_short(len(text), LONGEST_TEXT, name)
+    pairs = pairs_in(text)
+    if documents.PICTURE in text and not any(all(pair) for pair in take_identity(pairs)[3]):
+        raise DataError(f"{name}: this holds a picture and no typed answers; {_ADVICE}")
     return pairs
 
 
-def _pair(line: str) -> tuple[str, str]:
-    found = _LABELLED.fullmatch(line) or _NUMBERED.fullmatch(line) or _SPACED.fullmatch(line)
-    return (found[1].strip(), found[2].strip()) if found else ("", line)
+def _require_short(size: int, most: int, name: str) -> None:
+    if size > most:
+        raise DataError(f"{name}: this is too long to be one student's answers")
+
+
+def _plain_text(data: bytes, name: str) -> str:
+    _require_short(len(data), documents.LARGEST, name)
+    text = decode(data)
+    if "\0" in text:
+        raise DataError(f"{name}: this is not a text file; {_ADVICE}")
+    if text.startswith("{\\rtf"):
+        return documents.rtf_text(text)
+    return documents.html_text(text, name) if _HTML.match(text) else text
+
+
+def _table_pairs(data: bytes, name: str) -> Pairs:
+    _require_short(len(data), _LARGEST_TABLE, name)
+    table = parse_table(data, name)
+    rows: list[Row] = []
+    for _, cells in table.rows:
+        cells = [_plain(cell) for cell in cells]
+        filled = list(filter(None, cells))
+        if filled and re.search(r"[=:≈] ?[-−]?\d", POINT.sub("", filled[0])):
+            # A typed line that happens to be in a table: its commas are its own.
+            cells = [table.separator.join(filled).replace("\t", "  ")]
+        elif len(filled) == 3 and re.fullmatch(r"[-−]?\d+,\d+", comma := ",".join(filled[1:])):
+            typed_by_hand = f"{filled[0]},{comma}".encode() in data and not filled[0].isdigit()
+            cells = [filled[0], comma] if typed_by_hand and names_a_stage(filled[0]) else cells
+        rows.append(cells)
+    _require_short(sum(len(cell) + 1 for row in rows for cell in row), LONGEST_TEXT, name)
+    return pairs_in_rows(rows)
+
+
+def pairs_in_html(html: str) -> Pairs:
+    """The pairs in an LMS's online-text box."""
+    return pairs_in(documents.html_text(html, "the online text"))
+
+
+def pairs_in(text: str) -> Pairs:
+    """The pairs in typed text, in the order written."""
+    if len(text) > LONGEST_TEXT:
+        return [("", text)]
+    rows = [_cells(line) for line in text.splitlines() if line.strip()]
+    for at, (above, below) in enumerate(zip(rows, rows[1:], strict=False)):
+        # A header and a row, with commas or semicolons between their cells.
+        for mark in ",;":
+            heads, cells = ([c.strip() for c in row[0].split(mark)] for row in (above, below))
+            if len(above) == len(below) == 1 and len(heads) == len(cells) > 1:
+                words = not any(is_number(h) or re.search(r"[=:#]| \W?\d", h) for h in heads)
+                if words and names_a_stage(heads[-1]) and any(map(is_number, cells)):
+                    rows[at : at + 2] = heads, cells
+    return pairs_in_rows(rows)
+
+
+def _cells(line: str) -> list[str]:
+    if line.lstrip().startswith("|"):
+        return [_plain(cell) for cell in line.strip().strip("|").split("|")]
+    return [_plain(cell) for cell in line.split("\t")]
+
+
+def _plain(text: str) -> str:
+    """Nothing invisible, and one kind of space."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    seen = (c for c in re.sub(r"\s", " ", text) if unicodedata.category(c) not in ("Cc", "Cf"))
+    return "".join(seen).strip()
+
+
+def take_identity(pairs: Iterable[tuple[str, str]]) -> tuple[str, tuple[str, ...], str, Pairs]:
+    """The sheet code, ids and name as they were typed, and the pairs that remain.
+
+    Two different codes come back joined by " or ", which is no sheet's code.
+    """
+    found: dict[str, dict[str, str]] = {CODE: {}, ID: {}, NAME: {}}
+    rest = []
+    for label, text in pairs:
+        kind = next((kind for kind in found if re.fullmatch(kind, label, re.I)), None)
+        if not label and re.fullmatch(r"[\w.+-]{1,64}@[\w.-]{1,200}", text):
+            kind = ID
+        if kind is None:
+            rest.append((label, text))
+        elif text:
+            same = re.sub(r"\W", "", text) if kind == CODE else text
+            found[kind].setdefault(same.casefold(), text)
+    codes, ids, names = (tuple(each.values()) for each in found.values())
+    return " or ".join(codes), ids, " ".join(names), rest
+
+
+def point_in(label: str) -> str | None:
+    """The x in a label such as "prediction at 7" or "residual (x = 3)"."""
+    point = POINT.search(label)
+    return point["x"] if point else None
+
+
+def answers_text(comments: Sequence[str], code: str, pairs: Iterable[tuple[str, str]]) -> str:
+    """The file that a student hands in."""
+    lines = [f"# {comment}" for comment in comments]
+    lines.append(f"sheet code: {code}")
+    lines += (f"{label} = {text}" if label else text for label, text in pairs)
+    return "".join(f"{' '.join(line.split())}\n" for line in lines)
