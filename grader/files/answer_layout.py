@@ -106,9 +106,10 @@ def _line(line: str) -> list[Pair]:
     if _BARE_CODE.fullmatch(line):
         return [("sheet code", line)]
     number, _, rest = line.partition(" ")
-    if _BARE_NUMBER.fullmatch(number) and is_number(rest.strip()):
-        if not NUMBERED.match(line) and not re.match(r"\d+/\d|\d{3}\b", rest):
-            return [(_WEAK + number, rest.strip())]
+    one_number = re.match(r"\d+/\d|\d{3}\b", rest)  # "10 1/2", or "1 234"
+    counted = _BARE_NUMBER.fullmatch(number) and not NUMBERED.match(line)
+    if counted and not one_number and is_number(rest.strip()):
+        return [(_WEAK + number, rest.strip())]
     return pairs_on(line)
 
 
@@ -140,7 +141,7 @@ def _heads_columns(row: Row, below: Sequence[Row]) -> bool:
         return False
     if list(row) == [str(n + 1) for n in range(max(len(row), 3))]:
         return True
-    if any(is_number(cell) and not names_a_stage(cell) or "=" in cell for cell in row):
+    if any((is_number(cell) and not names_a_stage(cell)) or "=" in cell for cell in row):
         return False
     return any(map(names_a_stage, row[1:])) or (len(row) > 2 and row[0].lower() != "x")
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from grader.errors import DataError
@@ -101,7 +102,7 @@ def pairs_in(text: str) -> Pairs:
     if len(text) > LONGEST_TEXT:
         return [("", text)]
     rows = [_cells(line) for line in text.splitlines() if line.strip()]
-    for at, (above, below) in enumerate(zip(rows, rows[1:], strict=False)):
+    for at, (above, below) in enumerate(pairwise(list(rows))):
         # A header and a row, with commas or semicolons between their cells.
         for mark in ",;":
             heads, cells = ([c.strip() for c in row[0].split(mark)] for row in (above, below))
