@@ -20,6 +20,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 def grader(tmp_path, monkeypatch):
     """Runs a command in an empty folder. A traceback, or any other exit status, fails the test."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRADER_DRAFTS", str(tmp_path / ".drafts"))
 
     def run(*arguments, status=0, typed=None):
         result = CliRunner().invoke(cli, list(map(str, arguments)), typed, catch_exceptions=False)

@@ -26,6 +26,9 @@ class Pairs(NamedTuple):
 def read_pairs(path: Path, x: str | None = None, y: str | None = None) -> Pairs:
     """x and y are the columns so named, or else the table's only two numeric columns."""
     table = read_table(path)
+    if all(len(row.cells) == 1 for row in table.rows):
+        # Columns typed with spaces between them.
+        table = table._replace(rows=[Row(row.number, row.cells[0].split()) for row in table.rows])
     start = next((at for at, row in enumerate(table.rows) if _count_numbers(row) >= 2), None)
     if start is None:
         raise DataError(f"{path}: no row holds two numbers, so there are no pairs")
@@ -69,19 +72,13 @@ def _choose(
         if wanted.casefold() not in names:
             have = f"its columns are {', '.join(header)}" if header else "it has no header"
             raise DataError(f"{table.source}: no column is called {wanted!r}; {have}")
-    named = [
-        names.index(n) if n in names else None
-        for n in ((x or "x").casefold(), (y or "y").casefold())
-    ]
-    numeric = [at for at in range(width) if at not in named and _mostly_numbers(rows, at)]
-    if None in named and (len(numeric) < named.count(None) and width == 2):
-        numeric = [at for at in range(width) if at not in named]
-    counters = [at for at in numeric if _counts_rows(names, rows, at)]
-    left = [at for at in numeric if at not in counters]
+    wanted_names = ((x or "x").casefold(), (y or "y").casefold())
+    named = [names.index(name) if name in names else None for name in wanted_names]
+    others = [at for at in range(width) if at not in named]
+    numeric = [at for at in others if width == 2 or _mostly_numbers(rows, at)]
+    left = [at for at in numeric if not _counts_rows(names, rows, at)]
     if None in named and len(left) != named.count(None):
-        found = ", ".join(
-            header[at] or f"column {at + 1}" if header else f"column {at + 1}" for at in numeric
-        )
+        found = ", ".join((header[at] if header else "") or f"column {at + 1}" for at in numeric)
         raise DataError(
             f"{table.source}: cannot tell which columns are x and y (numeric: {found or 'none'}); "
             "head them x and y, or name them with --x and --y"
@@ -118,13 +115,7 @@ def _column(table: Table, rows: list[Row], at: int, name: str) -> tuple[Figure, 
         if not readings or readings[0].places is None:
             raise DataError(f"{table.place(row)}: {name} is {cell[:40]!r}, which is not a decimal")
         cells.append((row, cell, readings))
-    # The cells that can be read only one way show what a comma means in this table.
-    sure = (
-        [c for row in rows for c in row.cells if len(_read(c)) == 1]
-        if any(len(r) > 1 for _, _, r in cells)
-        else []
-    )
-    marks = {found[1] for cell in sure if (found := re.search(r"([.,])\d+\D*$", cell))}
+    marks = _decimal_marks(rows) if any(len(readings) > 1 for *_, readings in cells) else set()
     figures: list[Figure] = []
     for row, cell, readings in cells:
         if len(readings) > 1 and len(marks) != 1:
@@ -137,3 +128,10 @@ def _column(table: Table, rows: list[Row], at: int, name: str) -> tuple[Figure, 
         digits = int(as_fraction(reading.exact) * 10**places)
         figures.append(Decimal(f"{digits}e-{places}") if places else digits)
     return tuple(figures)
+
+
+def _decimal_marks(rows: list[Row]) -> set[str]:
+    """Those in the cells that can be read only one way, which show what a comma means here."""
+    sure = (cell for row in rows for cell in row.cells if len(_read(cell)) == 1)
+    found = (re.search(r"([.,])\d+\D*$", cell) for cell in sure)
+    return {mark[1] for mark in found if mark and mark.string.count(mark[1]) == 1}

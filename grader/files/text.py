@@ -18,6 +18,8 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes) -> str:
     """UTF-8, UTF-16 with a byte order mark, or Windows-1252."""
+    if not data:
+        return ""
     from bs4 import UnicodeDammit  # slow to load, and many commands read no file
 
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

@@ -4,6 +4,8 @@ from grader.marking.precision import Precision, magnitude
 from grader.marking.reading import Reading
 from grader.marking.spans import Points, Span
 
+_MANY_FIGURES = 10**4
+
 
 class Answer:
     """`follows` and `names` are the results that this answer is taken to be.
@@ -28,6 +30,8 @@ class Answer:
         unit = 10.0**-places
         # Rounded to this, or cut to it.
         inward, outward = 0.500001 * unit, 0.999999 * unit
+        if abs(value) < _MANY_FIGURES * unit:
+            outward = inward  # with few figures, allowing for a cut would name too much by chance
         if not value:
             inward = outward = 1e-9  # a small value has figures of its own, and is not written 0
         self.names: Span = (
@@ -37,6 +41,12 @@ class Answer:
     @property
     def telling(self) -> bool:
         return self.places is not None and _telling(self.value, self.places)
+
+    @property
+    def as_asked(self) -> Span:
+        """Like `names`, but never widened for having too few digits."""
+        low, high = self.names
+        return max(low, self.follows[0]), min(high, self.follows[1])
 
     def is_singled_out_by(self, span: Points) -> bool:
         """Whether a span is narrow enough that finding the answer in it means something."""

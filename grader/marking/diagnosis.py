@@ -16,6 +16,7 @@ from grader.marking.findings import (
     best_fit,
     find,
     following,
+    nameable,
 )
 from grader.marking.glance import STEADY_STAGES, Glance
 from grader.marking.limits import limits
@@ -25,6 +26,7 @@ from grader.marking.trail import (
     FROM_IMPOSSIBLE,
     FROM_TRIVIAL,
     THEORY,
+    UNSURE,
     Branch,
     Theory,
     Trail,
@@ -35,6 +37,7 @@ _EITHER_FIRST = (("r", "slope"), ("sse", "r_squared"))
 _TIE = 1e-9
 # Working against the sheet's order is believed for a named mistake, but not for a mere slip.
 _OUT_OF_ORDER = 0.65
+_MANY_WAYS = 6
 
 
 class Account(NamedTuple):
@@ -208,24 +211,29 @@ class _Diagnosis:
             return None
         if theory.coarse:
             low, high = limits(stage, self._acceptance.keys)
+            if stage == "r" and "slope" in theory.coarse:
+                return None  # whoever finds r from a rounded slope has typed that slope
             far = stage in ("r", "slope") and abs(answer.value - key) > 0.15 * abs(key)
-            if far or not low <= answer.value <= high:
+            if (far and not theory.formulas) or not low <= answer.value <= high:
                 return None  # nobody would recognise so large an error as their rounding
         # A fault that cancels out explains nothing, though its rounding may reach the answer.
-        telling = [
-            (points, faults)
-            for points, faults in results
-            if answer.is_singled_out_by(points) and not points[0] <= key <= points[-1]
-        ]
-        return following(telling, answer.names, THEORY)
+        telling = [b for b in nameable(results, answer) if not b[0][0] <= key <= b[0][-1]]
+        # Among the many faults of unasked steps, a lone answer finds a match too easily.
+        witnesses = [s for s in theory.shows_at or () if s in self._wrong]
+        alone = sum(bool(self._plain.findings[s].cost) for s in witnesses) == 1
+        if alone and len(results) > _MANY_WAYS:
+            return None
+        return following(telling, answer.as_asked if alone else answer.names, THEORY)
 
     def _settle(self, trail: Trail, stage: str, finding: Finding, results: list[Branch]) -> None:
         answer = self._answers[stage]
         faults = finding.faults | (BIT[stage] if finding.cost else 0)
+        if finding.cost == UNEXPLAINED:
+            faults |= UNSURE
         low, high = limits(stage, self._acceptance.keys)
         if not low <= answer.value <= high:
             faults |= FROM_IMPOSSIBLE
-        if _trivial(stage, answer.value) and not faults & THEORY:
+        if finding.cost and _trivial(stage, answer.value):
             faults |= FROM_TRIVIAL
         trail.settle_wrong(stage, answer, faults, finding.matched, results)
 

@@ -9,7 +9,7 @@ from grader.marking.mistakes import MISTAKES, Variant, variants_at
 from grader.marking.results import Cause
 from grader.marking.slips import slip, too_few_digits
 from grader.marking.spans import Span
-from grader.marking.trail import BARRED, THEORY, Branch, Trail
+from grader.marking.trail import BARRED, THEORY, UNSURE, Branch, Trail
 from grader.regression.graph import Graph
 
 # What each kind of account costs. The cheapest for the whole sheet is the one believed.
@@ -17,6 +17,8 @@ TOO_FEW_DIGITS = 0.9
 NAMED = 1.0
 SLIP = 1.1
 UNEXPLAINED = 1.7
+
+_FEW = 4
 
 
 class Finding(NamedTuple):
@@ -37,6 +39,15 @@ def best_fit(branches: list[Branch], window: Span, needing: int = -1) -> Branch 
         if points[0] <= most and least <= points[-1] and (needing < 0 or faults & needing):
             best = branch if best is None else min(best, branch, key=_simplicity)
     return best
+
+
+def nameable(branches: list[Branch], answer: Answer) -> list[Branch]:
+    """The branches in which finding the answer would be more than chance.
+
+    A wide one says little. Nor do the many ways in which an unexplained value could have gone on.
+    """
+    unsure = UNSURE if len(branches) > _FEW else 0
+    return [b for b in branches if not b[1] & unsure and answer.is_singled_out_by(b[0])]
 
 
 def _simplicity(branch: Branch) -> tuple[bool, int]:
@@ -60,8 +71,7 @@ def find(
     if finding := following(results, answer.follows):
         return finding
     precision = acceptance.scheme.precision_of(stage)
-    results = [((acceptance.keys[stage],), 0), *results]
-    results = [branch for branch in results if answer.is_singled_out_by(branch[0])]
+    results = [((acceptance.keys[stage],), 0), *nameable(results, answer)]
     for points, faults in results:
         # Round numbers are near so many faulty results that they say nothing of any.
         for point in points if not faults or answer.telling else ():
@@ -82,8 +92,8 @@ def _by_formula(graph: Graph, trail: Trail, stage: str, answer: Answer) -> Findi
     found: dict[str, tuple[Cause, Branch]] = {}
     for mistake, number, formula in usable_variants(graph, stage):
         if mistake not in found:
-            branch = best_fit(trail.through(formula, stage), answer.names)
-            if branch and answer.is_singled_out_by(branch[0]):
+            branch = best_fit(nameable(trail.through(formula, stage), answer), answer.names)
+            if branch:
                 found[mistake] = Cause(mistake, (stage,), number), branch
     if not found:
         return None

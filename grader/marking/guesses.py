@@ -36,7 +36,10 @@ def seen_total_slips(acceptance: Acceptance, answers: Mapping[str, Answer]) -> I
         else:
             continue
         right = acceptance.graph.evaluate(keys, (name,))[name]
-        if abs(seen - right) <= abs(right) / 4:
+        off = round(abs(seen - right))
+        # A slip in adding is a few units, a lost carry, or one entry missed or counted twice.
+        column = keys.get(f"{name.removeprefix('sum_')}s", ())
+        if off <= abs(right) / 4 and (off <= 10 or off % 10 == 0 or off in column):
             yield from _total_slip(acceptance, name, seen, SEEN_TOTAL)
 
 

@@ -100,8 +100,8 @@ class Labels:
         if numbered is None:
             return self._named(label, range(len(self._schemes)))
         first, second, rest = int(numbered[1]), numbered[2], numbered[3]
-        several = len(self._schemes) > 1
-        if second is None and several:
+        headed = re.match(r"\W*(?:problem|part)", label, re.IGNORECASE) and _words(rest)
+        if second is None and (headed or len(self._schemes) > 1):
             if not 1 <= first <= len(self._schemes):
                 return "unknown"
             return self._named(rest, [first - 1]) if _words(rest) else "which_problem"
@@ -112,7 +112,7 @@ class Labels:
         by_number = (problem - 1, ask[question - 1]) if 1 <= question <= len(ask) else None
         # A stage's very name outranks a number, since students renumber their lists.
         stage = self._spellings[problem - 1].get("".join(_words(rest)))
-        if stage in ask or by_number is None:
+        if stage in STAGES or by_number is None:
             return self._named(rest, [problem - 1])
         return by_number
 

@@ -15,6 +15,7 @@ Mistakes without a formula are found by `theories` and `slips`, and come with th
 from collections.abc import Callable
 from typing import NamedTuple
 
+from grader.marking.choice_mistakes import CHOICE_MISTAKES
 from grader.regression.formula import MIRROR, Formula, Number, formula, median, sqrt, total
 
 Formulas = dict[str, tuple[Formula, ...]]
@@ -181,6 +182,7 @@ MISTAKES: dict[str, Mistake] = {
     "decimal_slip": _unscreened("number"),
     "digits_transposed": _unscreened("number"),
     "impossible_value": _unscreened("number"),
+    **dict.fromkeys(CHOICE_MISTAKES, _unscreened("choices")),
 }
 
 

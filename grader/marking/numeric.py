@@ -132,9 +132,11 @@ class _Verdicts:
         if finding.faults & FROM_IMPOSSIBLE:
             return "impossible"
         # An invented value that comes out of a step as it went in took no working.
+        answer, graph = self._answers[stage], self._acceptance.graph
+        held = self._acceptance.keys | {s: each.value for s, each in self._answers.items()}
+        inputs = {name for route in graph.routes[stage] for name in route.formula.inputs}
         echoes = invented and any(
-            abs(answer.value) == abs(self._answers[stage].value)
-            for source, answer in self._answers.items()
-            if source in self._acceptance.graph.upstream[stage]
+            abs(abs(held[name]) - abs(answer.value)) <= answer.half_unit
+            for name in inputs & held.keys() & graph.definitions.keys()
         )
         return "trivial" if echoes or finding.faults & FROM_TRIVIAL else None

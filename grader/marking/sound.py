@@ -11,15 +11,14 @@ from grader.regression.formula import Formula, Number, unrounded
 from grader.regression.problem import Problem
 from grader.regression.stages import (
     COEFFICIENTS,
+    FROM_THE_MEANS,
     INTERCEPT,
     R_FROM_Z_SCORES,
-    SXX_FROM_MEAN,
-    SXY_FROM_MEANS,
     TOTALS,
 )
 
 # With unrounded means, which is when they are sound, these repeat the routes by totals.
-_REPEATS = {SXX_FROM_MEAN.compute, SXY_FROM_MEANS.compute}
+_REPEATS = frozenset(FROM_THE_MEANS.values())
 # Differences of large, near-equal numbers come from these, so "3 figures" cannot apply to them:
 # rounding Σx² of calendar years to three figures would let any Sxx through.
 _FEWEST_PLACES = dict.fromkeys(TOTALS, DEFAULT_DECIMALS) | {"mean_x": 0, "mean_y": 0}
@@ -55,7 +54,7 @@ class SoundWork:
         if node not in self._spans:
             results = []
             for formula, nodes in self._graph.routes[node]:
-                if formula.compute not in _REPEATS:
+                if formula not in _REPEATS:
                     results += self._by_route(formula, list(map(self._points, nodes)))
             low, high = limits(self._graph.stage_of[node], self._known)
             low, high = (min(max(end, low), high) for end in (min(results), max(results)))

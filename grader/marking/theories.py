@@ -1,6 +1,6 @@
 """Faults that show at no one stage by themselves, proposed for the diagnosis to test."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, partial
 from itertools import combinations
 
@@ -12,7 +12,7 @@ from grader.marking.spans import ends
 from grader.marking.trail import Theory
 from grader.regression.formula import MIRROR, Formula, Number
 from grader.regression.graph import Graph
-from grader.regression.stages import COEFFICIENTS, INTERCEPT, STEPS
+from grader.regression.stages import COEFFICIENTS, FROM_THE_MEANS, INTERCEPT, STEPS, TOTALS
 
 EVERY_STAGE = frozenset(STEPS)
 _THE_LINE = frozenset(COEFFICIENTS)
@@ -98,7 +98,7 @@ def about_unasked_steps(graph: Graph, answered: frozenset[str]) -> tuple[Theory,
     reached = {stage: graph.sources(stage, stop=answered) for stage in answered}
     steps: dict[tuple[str, int], dict[str, Formula]] = {}
     for step in graph.definitions.keys() - answered:
-        if sum(step in sources for sources in reached.values()) >= 2:
+        if step not in TOTALS and sum(step in sources for sources in reached.values()) >= 2:
             for mistake, number, formula in usable_variants(graph, step):
                 steps.setdefault((mistake, number), {})[step] = formula
     return tuple(
@@ -110,7 +110,7 @@ def about_unasked_steps(graph: Graph, answered: frozenset[str]) -> tuple[Theory,
             shows_at=frozenset(s for s in answered if not reached[s].isdisjoint(chosen)),
         )
         for (mistake, number), at in sorted(steps.items())
-        for count in range(len(at), 0, -1)
+        for count in range(1, len(at) + 1)
         for chosen in combinations(sorted(at, key=STEPS.index), count)
     )
 
@@ -122,16 +122,20 @@ def _would_round(step: str, value: float, places: int) -> bool:
     return 1e-9 < abs(round(value, places) - value) < abs(value) / 4
 
 
-def about_early_rounding(acceptance: Acceptance, wrong: Mapping[str, Answer]) -> Iterator[Theory]:
+def about_early_rounding(acceptance: Acceptance, wrong: Collection[str]) -> Iterator[Theory]:
     graph = acceptance.graph
     used = frozenset().union(*(graph.upstream[stage] for stage in wrong))
-    steps = tuple(step for step in _ROUNDED_TOGETHER[-1] if step in used)
+    steps = tuple(s for s in _ROUNDED_TOGETHER[-1] if s in used and s in graph.definitions)
     values = graph.evaluate(acceptance.keys, steps)
     sound = {s: acceptance.scheme.precision_of(s).carried_places(values[s]) for s in steps}
-    # In Σx² − n·x̄², even a mean that is rounded as asked is rounded too early.
-    sound = {step: places + (step in _MEANS) for step, places in sound.items()}
-    for places in range(max(sound.values(), default=0) - 1, -1, -1):
-        moved = {s for s in steps if places < sound[s] and _would_round(s, values[s], places)}
+    for places in range(max(sound.values(), default=0), -1, -1):
+        changed = [step for step in steps if _would_round(step, values[step], places)]
+        if "xs" in graph.known and (means := tuple(step for step in changed if step in _MEANS)):
+            # In Σx² − n·x̄², even a mean that is rounded as asked is rounded too early.
+            cause = Cause("rounded_too_early", means, facts={"places": places})
+            coarse = dict.fromkeys(means, places)
+            yield Theory(cause, SLIP, EVERY_STAGE, formulas=FROM_THE_MEANS, coarse=coarse)
+        moved = {step for step in changed if places < sound[step]}
         groups = (tuple(step for step in group if step in moved) for group in _ROUNDED_TOGETHER)
         for group in dict.fromkeys(filter(None, groups)):
             cause = Cause("rounded_too_early", group, facts={"places": places})

@@ -11,19 +11,30 @@ from grader.marking.precision import neighbours
 from grader.marking.results import Cause
 from grader.marking.spans import Line, Points, Span, ends, sweep, sweep_lines, uses_line
 from grader.regression.formula import Formula
-from grader.regression.stages import COEFFICIENTS, INTERCEPT, R_FROM_Z_SCORES, STEPS
+from grader.regression.stages import (
+    COEFFICIENTS,
+    FROM_THE_MEANS,
+    INTERCEPT,
+    R_FROM_Z_SCORES,
+    ROUTES,
+    STEPS,
+)
 
-# Faults are sets of bits: one for each stage where a fault can be charged, and these two.
+# Faults are sets of bits: one for each stage where a fault can be charged, and those below.
 BIT = {stage: 1 << place for place, stage in enumerate(STEPS)}
 THEORY = 1 << len(STEPS)
 FROM_IMPOSSIBLE = THEORY << 1
 FROM_TRIVIAL = THEORY << 2
 BARRED = FROM_IMPOSSIBLE | FROM_TRIVIAL
+# An unexplained value is among the faults.
+UNSURE = THEORY << 3
 
 # The span of a value reached in one way, and the faults on that way.
 Branch = tuple[Points, int]
 
 _KEPT = 8
+_TABLED = frozenset(ROUTES[stage][0] for stage in FROM_THE_MEANS)
+_FROM_THE_MEANS = frozenset(FROM_THE_MEANS.values())
 _NO_LINES: list[tuple[list[Line], int]] = [([], 0)]
 _BEFORE_ROUNDING_MATTERS = frozenset(STEPS[: STEPS.index("r")])
 
@@ -58,8 +69,11 @@ class Trail:
         self._scheme = acceptance.scheme
         self._theory = theory or _NO_THEORY
         self._settled: dict[str, list[Branch]] = {}
+        self._unrounded_slope: Points = ()
+        changed = {name: points[0] for name, points in self._theory.values.items()}
+        self._data = self._keys | changed if changed else self._keys
         self._right: dict[str, Answer] = {}
-        self._faulty = {*self._theory.values, *self._theory.formulas, *self._theory.coarse}
+        self._wrong = {*self._theory.values, *self._theory.formulas}
         self._typed: dict[str, Branch] = {}
         self._carried: dict[str, list[Branch]] = {}
 
@@ -102,6 +116,8 @@ class Trail:
 
     def settle_right(self, stage: str, answer: Answer) -> None:
         self._right[stage] = answer
+        if stage == "slope":
+            self._unrounded_slope = (self._keys[stage],)
         self._settle(stage, answer, 0)
 
     def _from_right_answer(self, node: str, stage: str) -> list[Branch]:
@@ -112,7 +128,7 @@ class Trail:
         branches: list[Branch] = [((key,), 0)]
         if slack or value != key:
             branches.append((ends(value - slack, value + slack), 0))
-        if not self._faulty.isdisjoint(self._graph.upstream[stage]):
+        if self._theory.coarse or not self._wrong.isdisjoint(self._graph.upstream[stage]):
             # A faulty result can be near enough to be right here, and show only further on.
             low, high = answer.follows
             results = self.results(node)
@@ -127,11 +143,13 @@ class Trail:
         if matched:
             spans.append((max(matched[0], answer.names[0]), min(matched[1], answer.names[1])))
         branches: list[Branch] = [(ends(*sorted(span)), faults) for span in spans]
+        if stage == "slope":
+            self._unrounded_slope = branches[-1][0] if matched else (answer.value,)
         right = [branch for branch in results if branch[1] == 0]
         if not faults & BARRED or not faults & THEORY:
             right += [branch for branch in results if branch[1] == THEORY]
         self._settled[stage] = _merged(branches + self._widened(stage, right))
-        self._faulty.add(stage)
+        self._wrong.add(stage)
         self._settle(stage, answer, faults)
 
     def _settle(self, stage: str, answer: Answer, faults: int) -> None:
@@ -144,9 +162,22 @@ class Trail:
         branches: list[Branch] = []
         for formula, nodes in self._graph.routes[node]:
             # The route by z-scores repeats the one before it, unless it gets round a faulty Sxy.
-            if formula is not R_FROM_Z_SCORES or "sxy" in self._theory.formulas:
-                branches += self._applied(formula, [self.held(name) for name in nodes])
+            if formula is R_FROM_Z_SCORES and "sxy" not in self._theory.formulas:
+                continue
+            # So do these, unless a mean is wrong: merely rounding one has a theory of its own.
+            if formula in _FROM_THE_MEANS and self._wrong.isdisjoint(nodes):
+                continue
+            results = self._applied(formula, [self.held(name) for name in nodes])
+            branches += map(self._with_table_rounding, results) if formula in _TABLED else results
         return _merged(branches)
+
+    def _with_table_rounding(self, branch: Branch) -> Branch:
+        """A sum that is not whole had terms to round, each by up to half a unit."""
+        low, high, faults = branch[0][0], branch[0][-1], branch[1]
+        if low == high and low % 1 == 0:
+            return branch
+        slack = self._keys["n"] * 0.5 * 10.0 ** -self._scheme.precision.carried_places(1.0)
+        return (low - slack, high + slack), faults
 
     def _applied(self, formula: Formula, inputs: list[list[Branch]]) -> list[Branch]:
         lines = _NO_LINES
@@ -174,6 +205,7 @@ class Trail:
             ((b,), b_faults), ((a,), a_faults) = self._typed["slope"], self._typed["intercept"]
             rounded = (self._rounded("slope", b), self._rounded("intercept", a))
             lines += [([line], b_faults | a_faults) for line in {(b, a), rounded}]
+            lines.append(([(slope, a) for slope in self._unrounded_slope], b_faults | a_faults))
         theory = self._theory
         replaced = "intercept" in (*self._graph.known, *theory.values, *theory.formulas)
         for slopes, b_faults in self.held("slope"):
@@ -214,7 +246,7 @@ class Trail:
                 low = min(low, neighbours(low, kept)[0])
                 high = max(high, neighbours(high, kept)[1])
             if faults:
-                least, most = limits(stage, self._keys)
+                least, most = limits(stage, self._data)
                 faults |= FROM_IMPOSSIBLE if high < least or low > most else 0
             widened.append((ends(low, high), faults))
         widened = _merged(widened)

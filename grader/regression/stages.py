@@ -9,9 +9,6 @@ from functools import cache
 
 from grader.regression.formula import MIRROR, Formula, formula, sqrt, total
 
-# Rounding the mean ruins this one, so it is sound with an unrounded mean only.
-SXX_FROM_MEAN = formula(lambda sum_xx, n, mean_x: sum_xx - n * mean_x**2)
-SXY_FROM_MEANS = formula(lambda sum_xy, n, mean_x, mean_y: sum_xy - n * mean_x * mean_y)
 R_FROM_Z_SCORES = formula(
     lambda xs, ys, mean_x, mean_y, sd_x, sd_y, divisor, cell, term: (
         total(lambda x, y: term(cell((x - mean_x) / sd_x) * cell((y - mean_y) / sd_y)), xs, ys)
@@ -27,7 +24,7 @@ _OF_X: dict[str, tuple[Formula, ...]] = {
     "sxx": (
         formula(lambda xs, mean_x, cell, term: total(lambda x: term(cell(x - mean_x) ** 2), xs)),
         formula(lambda sum_xx, sum_x, n: sum_xx - sum_x**2 / n),
-        SXX_FROM_MEAN,
+        formula(lambda sum_xx, n, mean_x: sum_xx - n * mean_x**2),
     ),
     "sd_x": (formula(lambda sxx, divisor: sqrt(sxx / divisor)),),
 }
@@ -48,7 +45,7 @@ ROUTES: dict[str, tuple[Formula, ...]] = {
             )
         ),
         formula(lambda sum_xy, sum_x, sum_y, n: sum_xy - sum_x * sum_y / n),
-        SXY_FROM_MEANS,
+        formula(lambda sum_xy, n, mean_x, mean_y: sum_xy - n * mean_x * mean_y),
     ),
     "r": (
         formula(lambda sxy, sxx, syy: sxy / sqrt(sxx * syy)),
@@ -87,6 +84,9 @@ ROUTES_FROM_SUMMARIES: dict[str, tuple[Formula, ...]] = {
     "sxy": (formula(lambda divisor, r, sd_x, sd_y: divisor * r * sd_x * sd_y),),
     "r_squared": ROUTES["r_squared"][::-1],
 }
+
+# The routes that are sound with an unrounded mean only.
+FROM_THE_MEANS = {stage: ROUTES[stage][-1] for stage in ("sxx", "syy", "sxy")}
 
 TOTALS = ("sum_x", "sum_y", "sum_xx", "sum_yy", "sum_xy")
 # The order of working: every stage comes after those that define it.

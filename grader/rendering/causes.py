@@ -89,7 +89,10 @@ def _reproduced(
         if all(isinstance(held.get(name), float) for name in wrong.inputs):
             results = sweep(wrong, [(held[name],) for name in wrong.inputs])
             if results and abs(results[0] - answer) <= 0.003 * abs(answer) + 0.001:
-                figures = {name: number(short(held[name], 7)) for name in wrong.inputs}
+                figures = {
+                    name: number(short(held[name], 10 if name in typed else 7))
+                    for name in wrong.inputs
+                }
                 symbolic = equals(symbolic, written(wrong, figures))
                 break
     return voice.say("feedback.reproduced", value=short(answer), wrong=symbolic)

@@ -15,8 +15,10 @@ from grader.authoring.toml_files import TomlFile, no_such
 from grader.regression.stages import STAGES
 from grader.rendering.document import Text, plain
 from grader.rendering.maths import Maths
+from grader.rendering.symbols import symbols
 
 Value = str | Maths | Text
+_STORY_SLOTS = {"x", "y", "x_unit", "x_units", "y_unit", "y_units", "case", "cases"}
 _SLOT = re.compile(r"\{(\$?\w+)\}")
 
 
@@ -84,21 +86,19 @@ def read_changes(file: TomlFile) -> dict[str, str]:
         if not isinstance(entry, str):
             raise file.error(keys, "expected text in quotes")
         # Entries of one table are given the same values, whichever of them they use.
-        slots = _slots_in(keys[0]) | _slots_in("words")
+        slots = _slots_in(keys[0])
         for slot in _SLOT.findall(entry):
-            if slot not in slots and slot not in STORY_SLOTS and not slot.startswith("$"):
-                raise file.error(keys, no_such("slot", slot, sorted(slots | STORY_SLOTS)))
+            if slot not in slots:
+                raise file.error(keys, no_such("slot", slot, sorted(slots)))
         changes[key] = entry
     return changes
-
-
-STORY_SLOTS = {"x", "y", "x_unit", "x_units", "y_unit", "y_units", "case", "cases"}
 
 
 @cache
 def _slots_in(table: str) -> set[str]:
     entries = (entry for key, entry in _bundled().items() if key.startswith(f"{table}."))
-    return {slot for entry in entries for slot in _SLOT.findall(entry) if slot[0] != "$"}
+    used = {slot for entry in entries for slot in _SLOT.findall(entry)}
+    return used | _STORY_SLOTS | {f"${name}" for name in symbols("b0+b1x", "n-1")}
 
 
 def _flattened(table: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:

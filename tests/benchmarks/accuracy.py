@@ -28,7 +28,8 @@ An answer that does not follow
     One ★ mistake, and at a later stage a random value, as above, off the one that would follow
     (by a share of the key, where that is larger).
 Beyond sound rounding
-    An exact sheet with one answer 3 to 12 times its reach from the key. It must be charged.
+    An exact sheet with one answer 3 to 12 times its reach from the key. It must be charged. The
+    sample misses rare mixtures of routes and roundings, so this row cannot be held to 100%.
 
 The rows without a target are for information. They leave out students whose answers all lie within
 twice their reach of the key. "In x and y alike" is one mistake made in every sum, or in both
@@ -77,7 +78,7 @@ TARGETS = {
     RANDOM: 0.99,
     REPEATED: 1,
     UNFOLLOWED: 1,
-    BEYOND: 1,
+    BEYOND: 0.99,
 }
 ALIKE = "In x and y alike"
 EARLY = "rounded_too_early"

@@ -1,0 +1,112 @@
+"""What counts as correct."""
+
+import random
+from decimal import Decimal
+
+import pytest
+
+from grader.marking.acceptance import Acceptance
+from grader.marking.precision import Precision, Tolerance
+from grader.marking.problem import mark_problem
+from grader.marking.scheme import Scheme
+from grader.regression.problem import Problem
+from grader.regression.stages import NUMERIC_STAGES
+
+FALLING = Problem((1, 2, 3, 4, 5), (9, 8, 8, 5, 5))
+
+
+def correct(problem, stage, text, also=None, **scheme):
+    answers = {**(also or {}), stage: text}
+    marks = mark_problem(problem, Scheme(ask=tuple(answers), **scheme), answers)
+    return marks.stages[stage].verdict == "correct"
+
+
+def with_mean(mean):
+    return Problem((1, 2, 3), tuple(Decimal(mean) + step for step in (-1, 0, 1)))
+
+
+@pytest.mark.parametrize(
+    ("mean", "precision", "right", "not_right"),
+    [
+        ("45.8", Precision(absolute=0.2), "46.0 45.6", "46.01 45.59"),
+        ("45.8", Precision(relative=0.01), "46.258 45.342", "46.259"),
+        ("2.3", Precision(), "2.301 2.299 2.30000000001 23/10", "2.3011 2.302 2"),
+        ("0.0512", Precision(), "0.0513 0.0511", "0.051 0.0515"),
+        ("0.1", Precision(), "0.101 0.099", "0.1011"),
+        ("0", Precision(), "0 0.001 -0.001", "0.002"),
+        ("2.345", Precision(decimals=2), "2.34 2.35", "2.33 2.36"),
+        ("1234.5", Precision(figures=3), "1230 1240 1.23e3", "1220 1250"),
+    ],
+)
+def test_one_unit_of_the_last_place_with_the_edge_included(mean, precision, right, not_right):
+    for text in (*right.split(), *not_right.split()):
+        is_right = correct(with_mean(mean), "mean_y", text, precision=precision)
+        assert is_right == (text in right.split()), text
+
+
+def test_a_key_of_zero_is_not_taken_for_a_tiny_number():
+    problem = Problem(tuple(map(Decimal, ("0.1", "0.2", "0.3"))), (3, 6, 9))
+    assert all(correct(problem, stage, "0.0005") for stage in ("intercept", "sse", "std_error"))
+
+
+def test_tolerance_only_widens():
+    wide, narrow = Tolerance(absolute=0.05), Tolerance(absolute=1e-9)
+    assert correct(FALLING, "r", "-0.9", tolerance=wide)
+    assert correct(FALLING, "r", "-0.930", tolerance=narrow)
+    assert not correct(FALLING, "slope", "-1.13", stage_tolerance={"r": wide})
+
+
+def test_a_rounded_slope_may_be_carried_into_the_intercept():
+    given = {"n": 9, "mean_x": 78, "mean_y": 77, "sd_x": 73, "sd_y": 94, "r": Decimal("0.5")}
+    problem = Problem(given=given, table=False)  # the slope is 47/73
+    assert all(correct(problem, "intercept", text) for text in ("26.781", "26.768", "26.775"))
+    assert not any(correct(problem, "intercept", text) for text in ("26.766", "26.79"))
+    # A slope that was cut, and is still correct, may be carried only by whoever typed it.
+    assert correct(problem, "intercept", "26.846", also={"slope": "0.643"})
+    assert not correct(problem, "intercept", "26.846", also={"slope": "0.644"})
+
+
+def test_a_working_table_may_be_rounded_cell_by_cell():
+    problem = Problem((2, 3, 4, 6, 7, 8, 11, 13), (162, 123, 149, 65, 130, 104, 54, 51))
+    assert correct(problem, "sxx", "103.504")
+    assert not correct(problem, "sxx", "103.51")
+
+
+def test_calendar_years_do_not_open_up_the_range_of_sse():
+    problem = Problem(
+        (2001, 2010, 2011, 2013, 2014, 2016, 2019, 2020), (50, 65, 69, 58, 74, 66, 71, 83)
+    )
+    acceptance = Acceptance(problem, Scheme(ask=("sse",)), ("sse",))
+    low, high = acceptance.accepted_range("sse")
+    assert low < acceptance.keys["sse"] < high < low + 15
+
+
+def test_three_figures_do_not_apply_to_totals_of_years():
+    problem = Problem((2001, 2010, 2011, 2013, 2015), (50, 65, 69, 58, 74))
+    assert not correct(problem, "sxx", "150", precision=Precision(figures=3))
+
+
+def test_fifteen_digits_are_told_apart():
+    # R's `women` data; the slope is 69/20 and the intercept −5251/60.
+    weights = (115, 117, 120, 123, 126, 129, 132, 135, 139, 142, 146, 150, 154, 159, 164)
+    problem, fine = Problem(tuple(range(58, 73)), weights), Precision(decimals=14)
+    assert correct(problem, "intercept", "-87.51666666666667", precision=fine)
+    assert not correct(problem, "intercept", "-87.51666666666967", precision=fine)
+    assert not correct(problem, "slope", "3.45000000000003", precision=fine)
+
+
+def test_nothing_in_the_accepted_range_is_ever_called_out_of_reach():
+    rng = random.Random(1)
+    bounded = 0
+    for _ in range(300):
+        n, start = rng.randint(3, 14), rng.choice((0, 0, 150, 2000))
+        x_unit, y_unit = (Decimal(1).scaleb(rng.choice((-2, -1, 0, 0, 1))) for _ in "xy")
+        x = tuple(start + x_unit * step for step in rng.sample(range(40), n))
+        y = tuple(y_unit * step for step in rng.sample(range(-20, 90), n))
+        problem = Problem(x, y, {"predict_at": start + 3, "residual_x": x[0], "residual_y": y[0]})
+        acceptance = Acceptance(problem, Scheme(ask=NUMERIC_STAGES), NUMERIC_STAGES)
+        for stage in NUMERIC_STAGES:
+            for end in acceptance.accepted_range(stage):
+                assert not acceptance.out_of_reach(stage, (end, end)), (problem, stage)
+            bounded += acceptance.out_of_reach(stage, (1e12, 1e12))
+    assert bounded > 2000

@@ -1,0 +1,167 @@
+"""Verdicts, names and credit on sheets worked by hand."""
+
+from decimal import Decimal
+
+import pytest
+
+from grader.marking.problem import mark_problem
+from grader.marking.scheme import Credit, Scheme
+from grader.regression.problem import Option, Problem
+
+# x̄ 6, ȳ 15, Sxx 40, Syy 54, Sxy 44, sx 3.162, sy 3.674, r 0.947, and the line is 8.4 + 1.1x.
+RISING = Problem(
+    (2, 4, 6, 8, 10), (10, 13, 15, 19, 18), {"predict_at": 7, "residual_x": 8, "residual_y": 19}
+)
+
+
+def mark(sheet, problem=RISING, copied=False, **scheme):
+    answers = dict(each.split("=", 1) for each in sheet.split())
+    return mark_problem(problem, Scheme(ask=tuple(answers), **scheme), answers, copied=copied)
+
+
+def outline(sheet, **options):
+    """For each answer that is not correct: its names or else its verdict, then its credit."""
+    return {
+        stage: f"{'+'.join(each.mistakes) or each.verdict} {each.credit:g}"
+        for stage, each in mark(sheet, **options).stages.items()
+        if each.verdict != "correct"
+    }
+
+
+FOLLOWS = "follow_through 1"
+CASES = [
+    ("mean_x=6 mean_y=15 r=11√15/45 slope=1.1 intercept=42/5", {}),
+    ("r=0.947 slope=0.815 intercept=10.11", {"slope": "inverted_sd_ratio 0", "intercept": FOLLOWS}),
+    ("slope=0.815", {"slope": "inverted_sd_ratio+swapped_variables 0"}),
+    ("slope=0.815 intercept=-6.222", {"slope": "swapped_variables 0", "intercept": FOLLOWS}),
+    ("slope=1.1 intercept=15", {"intercept": "mean_y_for_intercept 0"}),
+    ("slope=1.1 intercept=6", {"intercept": "mean_x_for_intercept 0"}),
+    ("slope=8.4 intercept=1.1", {"slope": "swapped_coefficients 0", "intercept": FOLLOWS}),
+    (
+        "mean_x=6 mean_y=15 r=0.990 slope=1.15 intercept=8.1",
+        {"r": "unpaired_sort 0", "slope": FOLLOWS, "intercept": FOLLOWS},
+    ),
+    (
+        "r=0.947 slope=1.046 intercept=8.724",
+        {"slope": "rounded_too_early 0.5", "intercept": FOLLOWS},
+    ),
+    ("r=0.95 slope=1.104", {"r": "too_few_digits 0.5", "slope": FOLLOWS}),
+    ("r=0.94", {"r": "too_few_digits 0.5"}),
+    ("r=0.9", {"r": "wrong 0"}),
+    ("sd_x=2.828 sd_y=3.286", dict.fromkeys(("sd_x", "sd_y"), "wrong_sd_divisor 0")),
+    ("intercept=-8.4", {"intercept": "wrong_sign 0"}),
+    ("intercept=84", {"intercept": "decimal_slip 0"}),
+    ("sd_y=3.764", {"sd_y": "digits_transposed 0"}),
+    ("residual=-1.8", {"residual": "residual_reversed 0"}),
+    # Σx² stood in for Sxx, which was not asked.
+    (
+        "r=0.404 slope=0.2 intercept=13.8",
+        {"r": "uncentred_sum 0", "slope": FOLLOWS, "intercept": FOLLOWS},
+    ),
+    ("r=0.404", {"r": "wrong 0"}),
+    # A wrong mean, carried through sums that were not asked.
+    ("mean_x=7.5 r=0.836", {"mean_x": "mean_wrong_count 0", "r": FOLLOWS}),
+    # The slope first, and r from it.
+    ("slope=0.909 r=0.782", {"slope": "inverted_slope 0", "r": FOLLOWS}),
+    (
+        "r=0.896 slope=1.041 intercept=21.246",
+        {"r": "r_squared_for_r 0", "slope": FOLLOWS, "intercept": "intercept_added 0"},
+    ),
+    ("slope=1.172 intercept=7.968", {"slope": "wrong 0", "intercept": FOLLOWS}),
+    ("slope=1.731 intercept=4.614", {"slope": "wrong 0", "intercept": "follow_through 0.5"}),
+    ("slope=1.731 intercept=4.9", {"slope": "wrong 0", "intercept": "wrong 0"}),
+    ("r=1.31 slope=1.522", {"r": "impossible_value 0", "slope": "wrong 0"}),
+    (
+        "mean_x=30 intercept=-18",
+        {"mean_x": "sum_not_mean+impossible_value 0", "intercept": "wrong 0"},
+    ),
+    ("slope=0 intercept=15", {"slope": "wrong 0", "intercept": "wrong 0"}),
+    ("sd_x=7 sd_y=7 slope=0.947", dict.fromkeys(("sd_x", "sd_y", "slope"), "wrong 0")),
+    ("r= slope=4-3", {"r": "missing 0", "slope": "unreadable 0"}),
+    ("sd_x=3,162 r_squared=89.6%", {}),
+    ("equation=y=1.1x+8.4", {}),
+    ("equation=y=15+1.1x", {"equation": "mean_y_for_intercept 0.5"}),
+    (
+        "slope=0.909 intercept=9.546 equation=y=9.546+0.909x prediction=15.909",
+        {"slope": "inverted_slope 0"}
+        | dict.fromkeys(("intercept", "equation", "prediction"), FOLLOWS),
+    ),
+    ("slope=1.1 intercept=8.4 equation=y=1.1+8.4x", {"equation": "swapped_coefficients 0.5"}),
+]
+
+
+@pytest.mark.parametrize(("sheet", "expected"), CASES)
+def test_sheet(sheet, expected):
+    assert outline(sheet) == expected
+
+
+UNEVEN = Problem((3, 5, 8, 12, 13, 19), (41, 52, 50, 67, 63, 87))
+
+
+@pytest.mark.parametrize(
+    ("sheet", "name"),
+    [
+        ("mean_x=8.2 mean_y=54.6 r=0.926 slope=2.238", "dropped_point"),
+        ("mean_x=10 mean_y=61.5 r=0.937 slope=2.773", "miscopied_value"),
+        ("slope=2.875 intercept=32.375", "two_point_line"),
+        ("sxx=-44.667 sxy=-141", "total_slip"),
+    ],
+)
+def test_a_mistake_with_many_candidates_needs_a_second_answer(sheet, name):
+    assert name in next(iter(outline(sheet, problem=UNEVEN).values()))
+    for answer in sheet.split():
+        assert name not in str(outline(answer, problem=UNEVEN))
+
+
+def test_following_on_outranks_looking_like_the_key_cut_short():
+    # From a worked answer posted at algebra.com (solution 536347).
+    problem = Problem((5, 10, 15, 20), tuple(map(Decimal, ("-3.4", "-0.5", "2.1", "5"))))
+    expected = {"slope": "too_few_digits 0.5", "intercept": FOLLOWS}
+    assert outline("slope=0.56 intercept=-6.2", problem=problem) == expected
+
+
+def test_feedback_knows_which_answer_a_fault_came_from():
+    marks = mark("r=0.896 slope=1.041 intercept=8.754").stages
+    assert marks["slope"].follows == marks["intercept"].follows == ("r",)
+
+
+@pytest.mark.parametrize("number", ["0", "1", "0.5", "6"])
+def test_one_repeated_number_earns_no_follow_through(number):
+    stages = ("mean_x", "mean_y", "sxx", "sxy", "sd_x", "sd_y", "r", "slope", "r_squared")
+    marks = mark(" ".join(f"{stage}={number}" for stage in stages)).stages.values()
+    assert all(each.credit == 0 for each in marks if each.verdict != "correct")
+
+
+def test_a_classmates_answers_earn_no_follow_through():
+    marks = mark("slope=1.172 intercept=7.968", copied=True).stages
+    assert (marks["intercept"].credit, marks["intercept"].barred) == (0, "classmate")
+
+
+def test_the_comma_is_read_the_way_that_fits():
+    thousands = Problem((1, 2, 3), (1500, 1581, 1662))
+    assert mark("mean_y=1,581", thousands).stages["mean_y"].value == 1581
+    taken = mark("sd_x=2,828").stages["sd_x"]
+    assert (taken.value, taken.other_reading, taken.mistakes) == (2.828, 2828, ["wrong_sd_divisor"])
+
+
+def test_weights_and_credit_are_settings():
+    credit = Credit(follow_through=0.75, mistakes={"inverted_slope": 0.25})
+    marks = mark("r=0.947 slope=0.909 intercept=9.546", credit=credit, weights={"slope": 4})
+    assert (marks.score, marks.out_of) == (1 + 4 * 0.25 + 0.75, 6)
+
+
+def test_the_other_convention_reverses_the_divisor_mistake():
+    by_n = Problem(RISING.x, RISING.y, sd_divisor="n")
+    assert outline("sd_x=2.828 sd_y=3.674", problem=by_n) == {"sd_y": "wrong_sd_divisor 0"}
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [("B", "correct"), ("(b)", "correct"), ("b) It rises", "correct"), ("a", "mistake")]
+    + [(text, "unreadable") for text in ("c", "a or b", "a, b", "a) or b)", "rises")],
+)
+def test_a_choice_is_read_by_its_letter(text, verdict):
+    options = {"direction": (Option("down", "sign_disagrees"), Option("up"))}
+    problem = Problem(RISING.x, RISING.y, choices=options)
+    marks = mark_problem(problem, Scheme(ask=("direction",)), {"direction": text})
+    assert marks.stages["direction"].verdict == verdict
