@@ -4,14 +4,15 @@
 #let wash = luma(243)
 
 // Room to work under a question, by its stage.
-#let usual-room = 2.2cm
+#let usual-room = 2cm
 #let room = (
-  mean_x: 1.5cm, mean_y: 1.5cm, sum_x: 1.2cm, sum_y: 1.2cm, equation: 1.5cm,
-  sxx: 3.5cm, syy: 3.5cm, sxy: 3.5cm, sd_x: 3.5cm, sd_y: 3.5cm,
-  r: 7cm, slope: 3.5cm, intercept: 3cm, sse: 6cm,
+  mean_x: 1.3cm, mean_y: 1.3cm, sum_x: 1cm, sum_y: 1cm, equation: 1cm, r_squared: 1.3cm,
+  r: 2.5cm, slope: 2.5cm, sse: 5cm,
 )
+// More, for the first question that needs a table of squares and products.
+#let table-room = 5.5cm
 
-#let blank(width) = box(width: width, stroke: (bottom: 0.6pt))
+#let blank(width) = box(width: width, height: 12pt, stroke: (bottom: 0.6pt))
 
 // Lets a line break inside a run of so many characters, such as a long e-mail address.
 #let wrapped(words, most) = words.replace(
@@ -29,7 +30,7 @@
     numbered(str(counter(page).get().first()), str(counter(page).final().first()))
   })
   block(width: 100%, stroke: (bottom: 1pt), inset: (bottom: 8pt), {
-    block(below: 12pt, text(17pt, weight: "bold", title))
+    block(below: 12pt, text(16pt, weight: "bold", title))
     details.map(((name, value)) => box(inset: (right: 8mm), {
       text(9pt, soft, name)
       linebreak()
@@ -68,11 +69,11 @@
   block(spacing: 1em, grid(columns: (1fr,) * row.len(), column-gutter: 5mm, align: horizon, ..row))
 }
 
-#let question(number, stage, prompt, units, options, answer) = block(breakable: false, above: 14pt, grid(
+#let question(number, stage, prompt, units, options, answer, tabulates) = block(breakable: false, above: 14pt, grid(
   columns: (1cm, 1fr), strong(number + "."), {
     prompt
     if options.len() > 0 { enum(numbering: "A.", ..options) } else {
-      v(room.at(stage, default: usual-room))
+      v(room.at(stage, default: usual-room) + if tabulates { table-room } else { 0cm })
     }
     let width = if options.len() > 0 { 2cm } else if stage == "equation" { 7cm } else { 4cm }
     align(right, [#text(soft, answer) #blank(width) #units])

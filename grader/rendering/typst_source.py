@@ -1,7 +1,8 @@
 """Documents as Typst source: calls to the functions of print.typ, with all text in strings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from grader.regression.stages import CHOICE_STAGES
 from grader.rendering.document import (
     Beside,
     Block,
@@ -21,6 +22,7 @@ from grader.rendering.wording import Wording
 
 LAYOUT = "print.typ"
 _PAPERS = {"a4": "a4", "letter": "us-letter"}
+_NEED_NO_TABLE = {"sum_x", "sum_y", "mean_x", "mean_y", *CHOICE_STAGES}
 
 
 def document_source(wording: Wording, document: Document, code: str, paper: str) -> str:
@@ -30,7 +32,7 @@ def document_source(wording: Wording, document: Document, code: str, paper: str)
         f"footer: {_string(wording.text('sheet.code') + ' ' + code)}, "
         f"numbered: (page, pages) => {numbered}"
     )
-    return _source("pages", setup, (_block(wording, block) for block in document.blocks))
+    return _source("pages", setup, _calls(wording, document.blocks))
 
 
 def key_source(wording: Wording, title: str, table: KeyTable, paper: str, first_page: int) -> str:
@@ -59,7 +61,21 @@ def _page_setup(wording: Wording, title: str, paper: str) -> str:
     return f'paper: "{_PAPERS[paper]}", lang: {_string(language)}, title: {_string(title)}'
 
 
-def _block(wording: Wording, block: Block) -> str:
+def _calls(wording: Wording, blocks: Sequence[Block]) -> Iterator[str]:
+    # A sheet's closing note goes first: at the end it could spill onto a leaf of its own.
+    if isinstance(last := blocks[-1], Paragraph) and last.role == "note":
+        blocks = [last, *blocks[:-1]]
+    raw_data = False
+    for block in blocks:
+        if isinstance(block, Beside):
+            raw_data = any(isinstance(each, Table) for each in block.blocks)
+        tabulates = raw_data and isinstance(block, Question) and block.stage not in _NEED_NO_TABLE
+        raw_data = raw_data and not tabulates
+        yield _block(wording, block, tabulates)
+
+
+def _block(wording: Wording, block: Block, tabulates: bool = False) -> str:
+    """A question `tabulates` if it is the first for which the student draws up a working table."""
     match block:
         case Heading(text, level):
             return f"title-block({level}, {_content(text)})"
@@ -76,7 +92,8 @@ def _block(wording: Wording, block: Block) -> str:
         case Question(number, _, stage, prompt, units, options):
             asked = (_string(number), _string(stage), _content(prompt), _string(units))
             answer = _string(wording.text("print.answer"))
-            return "question" + _array((*asked, _array(map(_content, options)), answer))
+            choices = _array(map(_content, options))
+            return "question" + _array((*asked, choices, answer, str(tabulates).lower()))
         case Working(title, chain, after):
             links = _array(f"$display({TYPST.show(link)})$" for link in chain)
             return f"working({_content(title)}, {links}, {_content(after)})"

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from grader.authoring.assignment import Assignment
 from grader.authoring.assignment_files import load_sources
 from grader.authoring.exercise_files import request_for
+from grader.authoring.settings import Settings
 from grader.authoring.settings_files import settings_text
 from grader.errors import AuthorError, GraderError, InstructorError
 from grader.files.atomic import new_folder, write_file
@@ -103,9 +104,11 @@ def generate(
             restored = not (out / SETTINGS).exists()
             if restored:
                 write_file(out / SETTINGS, settings_text(settings))
-            done = fill(Folder(out, database))
+            done = fill(kept := Folder(out, database))
         if restored:
             done.notes.append(f"{out / SETTINGS} was missing, and has its first settings again")
+        elif settings not in (Settings(), kept.settings):
+            done.notes.append(f"{out / SETTINGS} is kept, and counts; {sources[0]} differs from it")
         return done
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InstructorError(f"{out}: this exists and is not an assignment; choose another --out")

@@ -55,7 +55,7 @@ def publish(
 ) -> Published:
     """Write each student's file that is not there yet, and bring the class's files up to date."""
     _prepare(folder, students, edition)
-    students = sorted(students, key=lambda student: _naturally(student.person.section))
+    students = in_print_order(students)
     assignment = replace(folder.assignment, title=folder.title)
     pdf = "pdf" in edition.formats
     writer = partial(_writer, folder.path, assignment, folder.schemes, edition)
@@ -103,10 +103,14 @@ def _prepare(folder: Folder, students: Sequence[Student], edition: Edition) -> N
         save_edition(folder.database, edition)
 
 
-def _naturally(section: str) -> list[str | int]:
-    """Section 2 comes before section 10."""
-    parts = re.split(r"(\d{1,18})", section.casefold())
-    return [int(part) if at % 2 else part for at, part in enumerate(parts)]
+def in_print_order(students: Sequence[Student]) -> list[Student]:
+    """By section, with 2 before 10, and then as issued."""
+
+    def section(student: Student) -> list[str | int]:
+        parts = re.split(r"(\d{1,18})", student.person.section.casefold())
+        return [int(part) if at % 2 else part for at, part in enumerate(parts)]
+
+    return sorted(students, key=section)
 
 
 def _writer(

@@ -8,6 +8,7 @@ from grader.lms.paper import responses_workbook
 from grader.store.notes import Notes
 from grader.store.records import Student
 from grader.workflows.folder import Folder
+from grader.workflows.publishing import in_print_order
 
 # For each workbook, the stretch of the class that it lists, in the order of issue.
 _LISTED = Notes("workbook", tuple[int, int])
@@ -27,7 +28,8 @@ def write_workbooks(folder: Folder, students: Sequence[Student]) -> tuple[list[s
     for name in in_order:
         start, end = listed[name]
         if not (folder.path / name).exists():
-            write_file(folder.path / name, responses_workbook(folder.voices, students[start:end]))
+            own = in_print_order(students[start:end])
+            write_file(folder.path / name, responses_workbook(folder.voices, own))
             if start:
                 notes.append(f"late joiners are in {name}; {in_order[0]} is left as you had it")
     return in_order, notes

@@ -53,6 +53,13 @@ def test_a_range_is_all_that_the_marker_accepts_at_its_digits(grader):
                 assert most - 1e-4 < high <= most + 1e-9
 
 
+def test_a_choice_shows_its_right_letter(grader):
+    grader("generate", "study-hours", "--ask", "direction,r", "--students", 4, "--out", "hw")
+    students = json.loads(grader("key", "hw", "--json").stdout)["students"]
+    letters = [[each["problems"][0]["answers"]["direction"]["value"]] for each in students]
+    assert [row[1] for row in tables()[0]] == letters
+
+
 def test_a_wider_tolerance_shows_on_the_next_run(grader):
     command = ("generate", write_exercise(), "--students", 1, "--out", "hw")
     grader(*command)

@@ -84,8 +84,22 @@ def test_markup_in_names_and_stories_stays_text(generate):
     assert f"Import duty {MARKUP}" in pdf_pages("hw/sheets/a1.pdf")[0]
 
 
-@pytest.mark.parametrize("name", ["Zoë Łoś", "Ольга Ким", "Ελένη", "Nguyễn Thị"])
-def test_names_that_the_built_in_font_covers_print(generate, name):
+def test_every_bundled_exercise_prints_with_decimal_commas_on_letter_paper(generate):
+    names = [each.name[:-5] for each in files("grader.exercises").iterdir() if ".toml" in each.name]
+    settings = f'decimal_mark = "," \npaper = "letter"\nproblems = {json.dumps(sorted(names))}'
+    Path("all.toml").write_text(settings, encoding="utf-8")
+    generate("all.toml", "--students", 1, "--format", "pdf,md")
+    assert PdfReader("hw/sheets/s0001.pdf").pages[0].mediabox.width == 612
+    for folder in ("sheets", "solutions"):
+        markdown = Path("hw", folder, "s0001.md").read_text(encoding="utf-8")
+        printed = " ".join(pdf_pages(f"hw/{folder}/s0001.pdf"))
+        for text in (printed, markdown):
+            assert re.findall(r"Problem (\d+):", text) == [str(n + 1) for n in range(len(names))]
+        assert printed.count("Answer") == markdown.count("Answer:")
+
+
+def test_names_that_the_built_in_font_covers_print(generate):
+    name = "Zoë Łoś Ольга Ελένη Nguyễn"
     assert not generate("study-hours", "--roster", write_roster(("a1", name))).stderr
     assert name in pdf_pages("hw/sheets/a1.pdf")[0]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from grader.files.tables import read_table
 from grader.workflows import publishing
 from tests.printing import contents, pdf_pages, write_exercise, write_roster
 
@@ -82,6 +83,14 @@ def test_a_changed_exercise_or_seed_is_refused(grader):
     assert contents("hw") == before
 
 
+def test_settings_changed_in_the_source_are_not_silently_passed_over(grader):
+    for attempts, note in ((2, False), (2, False), (3, True)):
+        text = f'problems = ["study-hours"]\nattempts = {attempts}'
+        Path("week.toml").write_text(text, encoding="utf-8")
+        result = grader("generate", "week.toml", "--students", 1, "--out", "hw")
+        assert ("is kept" in result.stderr) == note
+
+
 def test_a_student_is_known_by_any_stored_id(generate, key):
     header = ("id", "name", "email")
     generate("--roster", write_roster((*ADA, "ada@example.com"), header=header))
@@ -129,16 +138,14 @@ def test_a_class_too_large_for_a_handout_is_told_so(generate, monkeypatch):
 
 
 def test_a_workbook_is_never_written_over(generate):
-    from python_calamine import CalamineWorkbook
-
     generate("--roster", write_roster(ADA))
     Path("hw/responses.xlsx").write_bytes(b"typed in")
     assert "responses-2.xlsx" in generate("--roster", write_roster(ADA, BO)).stderr
     generate("--roster", write_roster(ADA, BO))
     assert Path("hw/responses.xlsx").read_bytes() == b"typed in"
     assert set(contents("hw", "*.xlsx")) == {"responses.xlsx", "responses-2.xlsx"}
-    rows = CalamineWorkbook.from_path("hw/responses-2.xlsx").get_sheet_by_index(0).to_python()
-    assert {cell for row in rows for cell in row} & {"a1", "b2"} == {"b2"}
+    rows = read_table(Path("hw/responses-2.xlsx")).rows
+    assert {cell for row in rows for cell in row.cells} & {"a1", "b2"} == {"b2"}
 
 
 def test_faulty_templates_are_not_copied_into_an_issued_folder(generate):
