@@ -32,8 +32,9 @@ def handout_page(
 ) -> str:
     def content(student: Student) -> bytes:
         """A line of JSON for `check` and `submit`, then the sheet's markup."""
-        public = public_sheet(voices, assignment, student)
-        document = sheet(kit, voices, assignment.title, replace(student, person=_NOBODY))
+        unnamed = replace(student, person=_NOBODY)
+        public = public_sheet(voices, assignment, unnamed)
+        document = sheet(kit, voices, assignment.title, unnamed)
         markup = kit.render("handout-sheet.html", document=document, **form_values(public))
         record = msgspec.json.encode(replace(public, initials=initials(student.person.name)))
         return record + b"\n" + markup.replace("\0", "").encode()

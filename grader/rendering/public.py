@@ -15,7 +15,7 @@ from grader.store.public import PublicSheet
 from grader.store.records import Student
 
 # Entries that say which option is right, or why.
-_TELLING = (".why", "options.")
+_TELLING = (".why", "options.", "caveats.")
 # What a student's copy of an exercise keeps. A field stays private unless it is named here.
 _PUBLIC_FIELDS = (
     *("title", "story", "case", "cases", "x", "y", "gives", "ask"),
@@ -29,6 +29,7 @@ def public_sheet(voices: Sequence[Voice], assignment: Assignment, student: Stude
     changes = voices[0].wording.changes
     return PublicSheet(
         code=student.code,
+        student_id=student.person.id,
         assignment=replace(assignment, exercises=exercises),
         problems=tuple(_public_problem(voice, problem) for voice, problem in pairs),
         options=tuple(

@@ -43,6 +43,8 @@ def run(
             create_app(classroom),
             sockets=[listener],
             url_prefix=urlsplit(url).path,
+            # They mostly wait for the disk, and all that are waiting share one commit.
+            threads=32,
             connection_limit=_CONNECTIONS,
             asyncore_use_poll=True,
             # Browsers hold idle connections open, and each takes up a place.
@@ -53,6 +55,8 @@ def run(
             max_request_header_size=LARGEST_REQUEST,
             ident="",
         )
+        # Leaves the sending to waitress's loop, which spins for as long as a worker is doing it.
+        server.adj.send_bytes = 1_000_000
         ready(url, write_links(classroom.path, url))
         stopped = Event()
         Thread(target=_keep_up, args=(classroom, url, stopped), daemon=True).start()

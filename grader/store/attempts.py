@@ -50,10 +50,10 @@ class Standing(NamedTuple):
     @property
     def closed(self) -> Closure | None:
         """Why nothing more can be handed in. Late work is taken only where it has a penalty."""
-        if self.is_late(self.now) and not self.settings.late.per_day:
-            return "past_due"
         if self.solution_seen:
             return "solution_seen"
+        if self.is_late(self.now) and not self.settings.late.per_day:
+            return "past_due"
         return "no_attempts" if self.attempts_left == 0 else None
 
     @property

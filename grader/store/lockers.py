@@ -80,8 +80,9 @@ def _owners(people: Sequence[Person]) -> dict[str, int]:
     for number, person in enumerate(people):
         for place, identifier in enumerate(person.ids):
             exact, short = _spellings(identifier)
-            claims[exact].append((min(place, 1), number))
-            claims[short].append((2, number))
+            rank = min(place, 1)
+            claims[exact].append((rank, number))
+            claims[short].append((rank + 2, number))
     owners = {}
     for spelling, claimed in claims.items():
         best, owner = min(claimed)

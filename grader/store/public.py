@@ -14,8 +14,8 @@ class PublicSheet(Struct, frozen=True, kw_only=True):
     """The exercises have lost their names and recipes, and the problems their `choices`.
 
     `options` holds, for each problem, the wording of each choice stage's options, in order.
-    `wording` holds the instructor's changes to the catalogue. `initials` are set where the sheet
-    came from the class handout, for the student to confirm that it is theirs.
+    `wording` holds the instructor's changes to the catalogue. A sheet from the class handout has
+    no `student_id`, but `initials` for the student to confirm that it is theirs.
     """
 
     code: str
@@ -24,6 +24,7 @@ class PublicSheet(Struct, frozen=True, kw_only=True):
     options: tuple[dict[str, tuple[str, ...]], ...]
     wording: dict[str, str] = {}
     initials: str = ""
+    student_id: str = ""
 
 
 def pack(sheet: PublicSheet) -> str:

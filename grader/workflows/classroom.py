@@ -8,6 +8,7 @@ from threading import Lock
 
 from grader.errors import GraderError
 from grader.store.attempts import Attempt, Standing, save_attempt, save_solution_seen, standing_of
+from grader.store.commits import SharedCommits
 from grader.store.database import Database, open_database
 from grader.store.links import holder_of
 from grader.store.records import Student
@@ -23,6 +24,7 @@ class Classroom:
         self._warn = warn
         # SQLite's own waiting is by sleeping, which under load leaves some requests waiting long.
         self._database_lock = Lock()
+        self._commits = SharedCommits(self.database)
         self._settings_lock = Lock()
         self._written = self._settings_file()
         self._sound = True
@@ -64,13 +66,16 @@ class Classroom:
         self, folder: Folder, student: Student, answers: dict[str, str], key: str
     ) -> tuple[Standing, Attempt | None]:
         """Store an attempt, unless it is a retry or handing in has closed. On return it is safe."""
-        with self.database() as database, database.transaction():
+
+        def store(database: Database) -> tuple[Standing, Attempt | None]:
             standing = _standing(database, folder, student)
             attempt = standing.repeated(answers, key)
             if attempt or standing.closed:
                 return standing, attempt
             attempt = save_attempt(database, standing, answers, key)
             return standing._replace(attempts=[*standing.attempts, attempt]), attempt
+
+        return self._commits.run(store)
 
     def open_solution(self, folder: Folder, student: Student) -> Standing:
         """Where it is allowed, note that the solution is being shown, which ends handing in."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from grader.errors import StudentError
+from grader.files.answers import take_identity
 from grader.marking.problem import mark_problem
 from grader.marking.results import ProblemMarks
 from grader.rendering.document import plain
@@ -68,15 +69,20 @@ class Visit:
 
     def _placed(self, pairs: Sequence[tuple[str, str]]) -> tuple[dict[str, str], list[Unread]]:
         """The answers under the sheet's own labels, and those whose label fits no question."""
-        placed = self._folder.labels().place([(label, text.strip()) for label, text in pairs])
+        pairs = [(label, text.strip()) for label, text in pairs]
+        asked = [
+            voice.label(stage) for voice in self._folder.voices for stage in voice.exercise.ask
+        ]
+        given = dict(pairs)
+        if len(given) == len(pairs) and given.keys() <= set(asked):  # the usual case, and quick
+            return {label: given[label] for label in asked if given.get(label)}, []
+        code, _, _, rest = take_identity(pairs)
+        if code and as_code(code) != (own := self._student.code):
+            raise StudentError(self._voice.text("refusals.other_sheet", given=code[:40], code=own))
+        placed = self._folder.labels().place(rest)
         unread = []
         for label, text, reason in placed.strays:
-            if code := as_code(text):
-                if code != (own := self._student.code):
-                    raise StudentError(
-                        self._voice.text("refusals.other_sheet", given=code, code=own)
-                    )
-            elif reason != "not_asked":
+            if reason != "not_asked" and (label or any(map(str.isdigit, text))):  # not mere prose
                 why = self._voice.text("server.no_such_question", label=(label or text)[:80])
                 unread.append(Unread(label, text, why))
         answers = {

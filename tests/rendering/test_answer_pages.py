@@ -121,7 +121,8 @@ def test_any_id_opens_the_same_sheet_in_the_browser_and_the_terminal(made, page)
                 open_sheet(made.handout, typed)
             continue
         own = initials(PEOPLE[owner].name)
-        assert open_sheet(made.handout, typed) == replace(made.public[owner], initials=own)
+        expected = replace(made.public[owner], initials=own, student_id="")
+        assert open_sheet(made.handout, typed) == expected
         assert made.public[owner].code in page.inner_text("#sheet")
         assert (own or typed) in page.inner_text("#whose")
         assert "Abara" not in page.content()

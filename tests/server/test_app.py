@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -44,9 +45,15 @@ def test_an_unreadable_answer_costs_no_attempt_and_shows_no_verdict(course):
     assert course.send("s1").json["receipt"]["attempt"] == 2
 
 
+def test_labels_as_people_write_them_are_stored_as_the_sheets_own(course):
+    pairs = [("Name", "Ada"), ("", "Thanks!"), ("Correlation", "0.5"), ("4", " 9/10 ")]
+    assert course.client.post(course.links["s1"], json={"answers": pairs}).status_code == 200
+    assert course.stored()[0].submission.answers == (("r", "0.5"), ("slope", "9/10"))
+
+
 def test_blank_answers_and_another_sheets_are_refused(course):
     assert "no answers" in course.send("s1", **dict.fromkeys(course.right["s1"], " ")).text
-    assert "for sheet CCC-222" in course.send("s1", **{"sheet code": "ccc-222"}).text
+    assert "for sheet ccc-222" in course.send("s1", **{"sheet code": "ccc-222"}).text
     assert course.stored() == []
 
 
@@ -67,10 +74,10 @@ def test_a_page_is_one_students_alone_and_holds_no_answer(course):
     course.send("s1", slope="0.01", intercept="777")
     page = course.page("s1")
     assert "Ada Abara" in page and "Brandt" not in page and WORKING not in page
+    prose = re.sub(r"(?s)<(svg|style|script).*?</\1>", "", page)
+    shown = [float(number) for number in re.findall(r"\d+\.\d+", prose)]
     for stage in ("slope", "intercept"):
-        assert (
-            f"{float(course.right['s1'][stage]):.2f}" not in page.split("<main")[1].split("<svg")[0]
-        )
+        assert all(abs(each - float(course.right["s1"][stage])) > 0.01 for each in shown)
     assert not any(link.rpartition("/")[2] in page for link in course.links.values())
     assert "&lt;b&gt;Brandt" in course.page("s2")
 
