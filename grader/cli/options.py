@@ -1,14 +1,13 @@
 """Arguments and options that several commands take."""
 
 from collections.abc import Callable
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
 
 from grader.marking.scheme import Notation
-from grader.regression.problem import Divisor, Figure
+from grader.regression.problem import Divisor, as_figure
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -23,25 +22,13 @@ def comma_list(_context: click.Context, _option: click.Parameter, text: str | No
     return None if text is None else tuple(filter(None, map(str.strip, text.lower().split(","))))
 
 
-def _figure(_context: click.Context, _option: click.Parameter, text: str | None) -> Figure | None:
-    if text is None:
-        return None
-    try:
-        figure = Decimal(text)
-        if figure.is_finite() and abs(figure.adjusted()) < 30:
-            return int(figure) if figure == int(figure) else figure
-    except InvalidOperation:
-        pass
-    raise click.BadParameter(f"{text!r} is not a number")
-
-
 def data_options(command: Command) -> Command:
     """How to take a bare table of pairs."""
     options = (
         click.option("--x", metavar="COLUMN", help="The column that holds x."),
         click.option("--y", metavar="COLUMN", help="The column that holds y."),
-        click.option("--predict-at", metavar="X", callback=_figure, help="The x to predict at."),
-        click.option("--residual-at", metavar="X", callback=_figure, help="The residual's x."),
+        click.option("--predict-at", metavar="X", type=as_figure, help="The x to predict at."),
+        click.option("--residual-at", metavar="X", type=as_figure, help="The residual's x."),
         click.option("--notation", type=click.Choice(get_args(Notation)), default="b0+b1x"),
         click.option("--sd-divisor", type=click.Choice(get_args(Divisor)), default="n-1"),
     )

@@ -40,6 +40,7 @@ _LETTERS: dict[Notation, dict[str, str]] = {
 _ALWAYS = {"m": "slope", "c": "intercept"}
 _SIGNS = {"\u0304": " bar ", "\u0305": " bar ", "\u0302": " hat ", "σ": " sum ", "∑": " sum "}
 _SIGNS |= {"β": "beta", "^": "", "'": "", "’": ""}
+_REMEMBERED = 10_000
 _FILLERS = {"of", "the", "for", "value", "values"}
 _NUMBERED = re.compile(
     r"\W*(?:(?:q|question|problem|part|answer|response) ?)?"
@@ -91,6 +92,8 @@ class Labels:
     def places(self, labels: tuple[str, ...]) -> list[_Place]:
         """The (problem index, stage) of each label, or why it has none."""
         if labels not in self._seen:
+            if len(self._seen) > _REMEMBERED:
+                self._seen.clear()
             found = [self._read(label) for label in labels]
             self._seen[labels] = [self._settled(place, found) for place in found]
         return self._seen[labels]

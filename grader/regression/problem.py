@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from decimal import Decimal
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import cache
 from typing import Literal
@@ -83,6 +84,15 @@ def _graph(table: bool, *given: str) -> Graph:
 def divisors(n: Number, convention: Divisor) -> tuple[Number, Number]:
     """The standard deviation's divisor under the convention, then the one that it rejects."""
     return (n - 1, n) if convention == "n-1" else (n, n - 1)
+
+
+def as_figure(text: str) -> Figure:
+    """A plain decimal, exactly. Raises ValueError for anything else."""
+    with suppress(InvalidOperation):
+        figure = Decimal(text)
+        if figure.is_finite() and abs(figure.adjusted()) < 30:
+            return int(figure) if figure == int(figure) else figure
+    raise ValueError(f"{text!r} is not a decimal number")
 
 
 def require_fit(x: tuple[Figure, ...], y: tuple[Figure, ...], source: str) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from html import escape
 from typing import NamedTuple
+from unicodedata import normalize
 
 from grader.rendering.maths import Maths
 
@@ -54,7 +55,9 @@ class Notation(NamedTuple):
                 shown = [self._tight(parts[0], _PRODUCT, after_a_sign=True)]
             case _:
                 shown = [self.show(part) for part in parts]
-        return self.forms[form].format(*shown)
+        printed = self.forms[form].format(*shown)
+        # Terminals draw ȳ and ŷ better as one character than as two.
+        return normalize("NFC", printed) if kind in ("bar", "hat") else printed
 
     def _tight(self, node: Maths, binding: int, *, after_a_sign: bool = False) -> str:
         """The node, in brackets if it binds more loosely than this."""
