@@ -72,7 +72,7 @@ def check(
             sheet = own_sheet(
                 console, Path(source), student_id, ask=console.interactive or not file
             )
-        student_id = student_id or (None if is_link(source) else Path(source).stem)
+        student_id = sheet.student_id or student_id
         homework = _checkable(console, sheet, precision)
         if file:
             file.require_sheet(console, homework.code)

@@ -140,6 +140,6 @@ class _Question:
             console.blocks(self._coach.worked_step(self._stage))
             return True
         hint = plain(self._coach.hint(self._stage, self._level, self._wrong))
-        console.reply(console.wording.text("practice.hint", hint=hint))
+        console.reply(console.wording.text("practice.hint_is", hint=hint))
         console.reply(console.text("practice.more"))
         return False

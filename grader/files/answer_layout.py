@@ -1,8 +1,7 @@
-"""Answers that are laid out over several lines: under headings, below labels, or in tables."""
+"""Answers that are laid out over several lines: under headings, or below their labels."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from grader.files.answer_lines import (
     DASH,
@@ -11,43 +10,42 @@ from grader.files.answer_lines import (
     NUMBERED,
     VALUE,
     Pair,
-    is_number,
     names_a_stage,
     number_of,
     pairs_on,
+    stage_named,
     undecided,
 )
+from grader.files.answer_rows import ANSWER_WORD, BARE_NUMBER, WEAK, Row, pieces_in
+from grader.marking.reading import Unreadable
+from grader.marking.typed import read_number
 from grader.regression.stages import STAGES
-
-# A line of text is a row of one cell.
-Row = Sequence[str]
 
 _HEADING = re.compile(
     r"(#+ ?)?\W{0,9}(?:problem|exercise|part|task) ?#?(\d{1,2})(?!\.?\d)[.:)\]=* –—-]*(.*)", re.I
 )
 _QUESTION_HEADING = re.compile(r"(?:#+ ?)?(?:question|q) ?(\d{1,2})[.:)]?", re.I)
-_COMMENT = re.compile(r"(?:^| )(?:#(?![\d:])|//).*")
+# "#4" is a question's number, and "#DIV/0!" is what a spreadsheet made of an answer.
+_COMMENT = re.compile(r"(?:^| )(?:#(?![\d:]|[A-Z/0]+[!?]|N/A)|//).*")
 _BULLET = re.compile(r"^(?:[•◦▪●·‣>\uf0b7] ?|[*+o] (?![=:])|[-–—](?: (?!\W{0,3}\d)|(?=[^\W\d])))")
+_STEP = re.compile(r"^step ?\d{1,2}\W+(?=[^\W\d])", re.I)
 _NUMBERED_BULLET = re.compile(r"^[-–—] (?=\d{1,2}(?:[.)] |\.[^\W\d]|\.\d{1,2}[:)]))")
 _BOLD = re.compile(r"(?<![\w)])\*\*(\S.{0,80}?)\*\*|`")
-_BARE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})?")
-_ANSWER_WORD = re.compile(r"(?:my |your |final )?(?:answers?|ans\.?|values?|results?|responses?)")
-_BARE_CODE = re.compile(r"[C-X][^\W_AEIOUa-z]{2}-[^\W_AEIOUa-z]{3}")
 _OWN_PROBLEM = re.compile(r"\d{1,2}\.(\w+)")
-# Stands before a label that is a number alone, which could as well be an x from the data.
-_WEAK = "\1"
 # With this many answers and a dash before each, the dashes are not minus signs.
 _A_HABIT = 3
+# A label of this many words is a sentence.
+_A_SENTENCE = 6
 
 
 def pairs_in_rows(rows: Sequence[Row]) -> list[Pair]:
     pairs: list[Pair] = []
     for scope, commented, section in _sections(rows):
         # A heading with a bare answer beneath it is that answer's label.
-        found = _joined([(scope, ""), *_pieces(section)])
+        found = _joined([(scope, ""), *pieces_in(section)])
         if scope and (under := found.pop(0)[1]):
             pairs.append((scope, under))
-        pairs += ((_within(scope, commented, label), text) for label, text in found)
+        pairs += ((_within(scope, commented, label), text) for label, text in _said_once(found))
     return _dashes_settled(_numbers_settled(pairs))
 
 
@@ -72,7 +70,7 @@ def _sections(rows: Sequence[Row]) -> Iterator[tuple[str, bool, list[Row]]]:
             scope, commented, section = question[1], False, []
         elif filled and not _COMMENT.match(filled[0]):
             cells = [_COMMENT.sub("", cell).strip() for cell in cells]
-            cells[0] = _NUMBERED_BULLET.sub("", _BULLET.sub("", cells[0])).strip()
+            cells[0] = _NUMBERED_BULLET.sub("", _STEP.sub("", _BULLET.sub("", cells[0]))).strip()
             if len(cells) > 1 and re.fullmatch(r"\W?", cells[0]) and filled[0] == row[0].strip():
                 cells.pop(0)
             if any(re.search(r"\w|[¼½¾]", cell) for cell in cells):
@@ -81,96 +79,16 @@ def _sections(rows: Sequence[Row]) -> Iterator[tuple[str, bool, list[Row]]]:
 
 
 def _within(scope: str, commented: bool, label: str) -> str:
-    weak, bare = _WEAK * label.startswith(_WEAK), label.lstrip(_WEAK)
+    weak, bare = WEAK * label.startswith(WEAK), label.lstrip(WEAK)
     if not scope or not bare or IDENTITY.fullmatch(bare) or re.match(r"\d+\.\d|Problem", bare):
         return label
     own = _OWN_PROBLEM.fullmatch(bare)
     if own and own[1] in STAGES and (commented or bare.partition(".")[0] == scope.split()[-1]):
         return label
     if bare[0].isdigit():
-        restates = bare.partition(".")[0] == scope and not _BARE_NUMBER.fullmatch(bare)
+        restates = bare.partition(".")[0] == scope and not BARE_NUMBER.fullmatch(bare)
         return label if restates else f"{weak}{scope}.{bare}"
     return f"{scope}: {bare}"
-
-
-def _pieces(rows: Sequence[Row]) -> Iterator[Pair]:
-    for tabular, group in groupby(rows, lambda row: sum(map(bool, row)) > 1):
-        if tabular:
-            yield from _table(list(group))
-        else:
-            for row in group:
-                yield from _line("".join(row))
-
-
-def _line(line: str) -> list[Pair]:
-    if _BARE_CODE.fullmatch(line):
-        return [("sheet code", line)]
-    number, _, rest = line.partition(" ")
-    one_number = re.match(r"\d+/\d|\d{3}\b", rest)  # "10 1/2", or "1 234"
-    counted = _BARE_NUMBER.fullmatch(number) and not NUMBERED.match(line)
-    if counted and not one_number and is_number(rest.strip()):
-        return [(_WEAK + number, rest.strip())]
-    return pairs_on(line)
-
-
-def _table(rows: list[Row]) -> Iterator[Pair]:
-    at, answers = 0, None
-    while at < len(rows):
-        row, below = rows[at], rows[at + 1 : at + 3]
-        heads = [n for n, cell in enumerate(row) if n and _ANSWER_WORD.fullmatch(cell.lower())]
-        if heads:
-            answers = heads[-1]
-        elif _heads_columns(row, below):
-            yield from (pair for pair in zip(row, below[0], strict=False) if any(pair))
-            yield from (("", cell) for cell in below[0][len(row) :] if cell)
-            at += 1
-        elif answers is not None and answers > 1 and not IDENTITY.fullmatch(row[0].strip(":")):
-            names = [cell for cell in row[: min(answers, 2)] if cell]
-            named = names if names and _BARE_NUMBER.fullmatch(names[0].strip(".)")) else names[:1]
-            yield " ".join(named), "".join(row[answers : answers + 1])
-        else:
-            yield from _row([cell for cell in row if cell and cell not in "=:"], answers is None)
-        at += 1
-
-
-def _heads_columns(row: Row, below: Sequence[Row]) -> bool:
-    """Whether the row is labels, with one row of answers beneath it."""
-    if not below or not any(map(is_number, below[0])) or any(map(names_a_stage, below[0][:1])):
-        return False
-    if len(below) > 1 and sum(map(is_number, below[1])) > 1:
-        return False
-    if list(row) == [str(n + 1) for n in range(max(len(row), 3))]:
-        return True
-    if any((is_number(cell) and not names_a_stage(cell)) or "=" in cell for cell in row):
-        return False
-    return any(map(names_a_stage, row[1:])) or (len(row) > 2 and row[0].lower() != "x")
-
-
-def _row(cells: list[str], unheaded: bool) -> Iterator[Pair]:
-    if len(cells) < 2 or (all(pairs_on(cells[0])[0]) and re.search(r"[=:≈]|^\d+[.)] ", cells[0])):
-        yield from (pair for cell in cells for pair in pairs_on(cell))
-        return
-    label, *rest = cells
-    label = label.rstrip(" =:")
-    if _BARE_NUMBER.fullmatch(label.strip(".()")) and not VALUE.match(rest[0]):
-        if len(rest) == 1:
-            yield from pairs_on(f"{label.strip('.()')}. {rest[0]}")
-            return
-        label = f"{label.strip('.()')}. {rest.pop(0).rstrip(' =:')}"
-    while len(rest) > 2 and not VALUE.match(rest[1]) and VALUE.match(rest[2]):
-        yield label, rest[0]
-        label, *rest = rest[1:]
-    figures = [cell for cell in rest if re.search(r"\d", cell)]
-    if _BARE_NUMBER.fullmatch(label) and unheaded:
-        label = _WEAK + label
-    data = label.lower() in ("x", "y") or label.startswith(_WEAK)
-    a_figure = re.fullmatch(r"[-−+]?[\d.,]+", label) and not NUMBERED.fullmatch(
-        f"{label.rstrip('.')}."
-    )
-    if a_figure or (data and (len(figures) > 1 or rest[0].lower() == "y")):
-        yield "", "  ".join(cells)
-    else:
-        yield label, figures[0] if len(figures) == 1 else " | ".join(rest)
 
 
 def _joined(pieces: list[Pair]) -> list[Pair]:
@@ -179,18 +97,22 @@ def _joined(pieces: list[Pair]) -> list[Pair]:
     asked: int | None = None  # where the last label stands in `pairs`
     for at, (label, text) in enumerate(pieces):
         last, so_far = pairs[-1] if pairs else ("", "")
-        if not text and _BARE_NUMBER.fullmatch(label) and _is_value_with_stop(last, so_far, label):
+        if not text and BARE_NUMBER.fullmatch(label) and _is_value_with_stop(last, so_far, label):
             label, text = "", label
         waiting = bool(last) and not so_far
         bare = not label and (_is_value(text) or (waiting and bool(IDENTITY.fullmatch(last))))
         after = pieces[at + 1] if at + 1 < len(pieces) else ("", "")
         # Of two values in a row, nothing says which the label above them is for.
         single = bool(after[0] or IDENTITY.fullmatch(last)) or not _is_value(after[1])
-        if _ANSWER_WORD.fullmatch(label.lower()) and text and asked is not None:
+        if ANSWER_WORD.fullmatch(label.lower()) and text and asked is not None:
             question, earlier = pairs[asked]
             pairs[asked] = question, f"{earlier} = {text}" if re.search(r"\d", earlier) else text
         elif not label and text[:1] in ("=", "≈") and last:
             pairs[-1] = last, f"{so_far} {text}" if so_far else text[1:].strip()
+        elif label and label == last and not IDENTITY.fullmatch(last) and _leads_to(so_far, text):
+            pairs[-1] = last, f"{so_far} = {text}"
+        elif re.search(r"\w ?[/*×·] ?\w", label) and text and _is_unanswered(last, so_far):
+            pairs[-1] = last or so_far, f"{label} = {text}"
         elif bare and single and waiting:
             pairs[-1] = last, undecided(text)
         elif bare and single and pairs and not last and not _is_value(so_far):
@@ -199,13 +121,44 @@ def _joined(pieces: list[Pair]) -> list[Pair]:
                 pairs.append((label, text))
             else:
                 pairs[-1], asked = (so_far, undecided(text)), len(pairs) - 1
-        elif bare and single and _BARE_NUMBER.fullmatch(last) and _is_wording(so_far):
+        elif bare and single and BARE_NUMBER.fullmatch(last) and _is_wording(so_far):
             pairs[-1] = f"{last}. {so_far}", undecided(text)
-        elif text or (label and not _ANSWER_WORD.fullmatch(label.lower())):
+        elif text or (label and not ANSWER_WORD.fullmatch(label.lower())):
             if label and not IDENTITY.fullmatch(label):
                 asked = len(pairs)
             pairs.append((label, text))
     return pairs
+
+
+def _is_unanswered(label: str, text: str) -> bool:
+    return not text if label else len(text) < 30 and names_a_stage(text)
+
+
+def _leads_to(earlier: str, later: str) -> bool:
+    """Whether the first of two lines with one label is working, as against another answer."""
+    if not (earlier and later):
+        return False
+    first, second = read_number(earlier, "unit"), read_number(later, "unit")
+    if isinstance(first, Unreadable):
+        return re.search(r"[\w)\u0304] ?[-−+*/×·(]|√", earlier) is not None
+    if isinstance(second, Unreadable) or second[0].places is None:
+        return False
+    return abs(first[0].value - second[0].value) <= 0.5000001 * 10.0 ** -max(second[0].places, 2)
+
+
+def _said_once(pairs: list[Pair]) -> list[Pair]:
+    """A sentence about a stage is no second answer to it, where it has a plain one."""
+    wordy = [len(label.split()) >= _A_SENTENCE and not label[0].isdigit() for label, _ in pairs]
+    if not any(wordy):
+        return pairs
+    both = list(zip(pairs, wordy, strict=True))
+    plain = {stage_named(label) for (label, text), long in both if text and not long} - {None}
+    return [
+        ("", f"{label} {text.lstrip(DASH)}")
+        if long and stage_named(label) in plain
+        else (label, text)
+        for (label, text), long in both
+    ]
 
 
 def _is_value(text: str) -> bool:
@@ -231,12 +184,12 @@ def _numbers_settled(pairs: list[Pair]) -> list[Pair]:
     proper = any(
         text and (names_a_stage(label) or label[:1].isdigit() or (not label and text[0] in "xX"))
         for label, text in pairs
-        if not label.startswith(_WEAK)
+        if not label.startswith(WEAK)
     )
     return [
         ("", f"{label[1:]}  {text}")
-        if proper and label.startswith(_WEAK)
-        else (label.lstrip(_WEAK), text)
+        if proper and label.startswith(WEAK)
+        else (label.lstrip(WEAK), text)
         for label, text in pairs
     ]
 

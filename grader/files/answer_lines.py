@@ -40,7 +40,7 @@ POINT = re.compile(
 )
 NUMBERED = re.compile(
     r"(?:(?:q|question|answer|no\.|#) ?(?P<a>\d{1,2}(?:\.\d{1,2})?)(?!\.?\d)[.):]?"
-    r"|\(?(?P<b>\d{1,2}(?:\.\d{1,2})?)(?:\)[.:]?|\.?:(?!\d\d\b)|\.(?=\s|$)| ?=)"
+    r"|\(?(?P<b>\d{1,2}(?:\.\d{1,2})?)(?:\.?\)[.:]?|\.?:(?!\d\d\b)|\.(?=\s|$)| ?=)"
     rf"|(?P<c>\d{{1,2}}(?:\.\d{{1,2}})?)(?= [{_DASHES}] | [A-H]$| [^\W\d].*\d))\s*",
     re.I,
 )
@@ -63,10 +63,16 @@ def _any_stage() -> Labels:
 
 def names_a_stage(label: str) -> bool:
     """Whether the words alone could be a label on some sheet."""
+    return stage_named(label) is not None
+
+
+def stage_named(label: str) -> str | None:
+    """A lone letter other than r names nothing here: it may as well be an option."""
     words = label[:200].lstrip("0123456789.) ")
     if len(words) < 2 or not words[0].isalpha():
-        return words == "r"
-    return _any_stage().places((words,))[0] != "unknown"
+        return "r" if words == "r" else None
+    place = _any_stage().places((words,))[0]
+    return None if isinstance(place, str) else place[1]
 
 
 def is_number(text: str) -> bool:
@@ -93,9 +99,9 @@ def _pieces(line: str) -> Iterator[str]:
 
 
 def _starts_another(before: str, gap: str, after: str) -> bool:
-    label, text = _pair(before)
-    if not label or not text:
+    if not re.search(r"[\d=:A-H]", before) or not all(pair := _pair(before)):
         return False
+    label, text = pair
     if (this := NUMBERED.match(before)) and (following := NUMBERED.match(after)):
         place, next_place = (int(number_of(n).rpartition(".")[2]) for n in (this, following))
         if next_place == place + 1 and (gap != " " or _is_whole(text)):
@@ -185,8 +191,8 @@ def _tidied(label: str, text: str) -> Pair:
     label, text = label.strip(" \"'"), text.strip(' "')
     # In "7.6 when x = 7" the last number is not the answer.
     point = POINT.search(text)
-    if point and point.end() >= len(text.rstrip(".")) and is_number(text[: point.start()].strip()):
-        spoken = text[point.start() - 1] == " " and not point[0].startswith("for 1")
-        if spoken:
-            return f"{label} {point[0]}", text[: point.start()].strip()
+    if point and re.fullmatch(r"[^\W\d]*\.?", text[point.end() :].strip()):
+        answer = text[: point.start()]
+        if answer.endswith(" ") and is_number(answer.strip()):
+            return f"{label} {point[0]}", answer.strip(" ,")
     return label, text

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from grader.errors import DataError
 from grader.files import documents
-from grader.files.answer_layout import Row, pairs_in_rows
+from grader.files.answer_layout import pairs_in_rows
 from grader.files.answer_lines import CODE, ID, NAME, POINT, is_number, names_a_stage
+from grader.files.answer_rows import Row
 from grader.files.tables import parse_table
 from grader.files.text import decode, read_bytes
 

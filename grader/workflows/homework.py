@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from grader.authoring.assignment import scheme_of
 from grader.authoring.settings import Settings
+from grader.files.answers import pairs_in
 from grader.marking.choices import read_choice
 from grader.marking.labels import Labels
 from grader.marking.problem import read_answer
@@ -109,6 +110,10 @@ class Homework:
             letter = ascii_uppercase[place]
             option = f"{letter}) {plain(question.options[place])}"
             return Echo(letter, voice.text("asking.read_as", value=option))
+        # What is echoed must be what the handed-in file will be read as.
+        (_, text), *others = pairs_in(f"{question.stage} = {text}")
+        if any(label for label, _ in others):
+            return Echo(None, voice.text("unreadable.several"))
         read = read_answer(question.stage, text, self.schemes[asked.problem])
         if isinstance(read, Unreadable):
             return Echo(None, voice.text(f"unreadable.{read.reason}"))

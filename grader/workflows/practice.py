@@ -11,7 +11,7 @@ from grader.authoring.exercise_files import request_for
 from grader.generation.generator import Generator
 from grader.marking.problem import mark_problem
 from grader.marking.results import ProblemMarks
-from grader.regression.stages import COEFFICIENTS, EQUATION
+from grader.regression.stages import COEFFICIENTS, EQUATION, TOTALS
 from grader.rendering.document import Block, Heading, Paragraph, Text, Working, joined, plain
 from grader.rendering.feedback import comment
 from grader.rendering.maths import equals
@@ -73,6 +73,10 @@ class Coach:
         if options := self.problem.choices.get(stage):
             wrong = next(at for at, option in enumerate(options) if option.mistake)
             return voice.say("practice.rule_out", letter=ascii_uppercase[wrong])
+        if stage in TOTALS:
+            return voice.say(
+                "practice.column", count=str(len(self.problem.x)), total=symbols[stage]
+            )
         if stage == EQUATION:
             formula = line_equation(voice, *(symbols[name] for name in COEFFICIENTS))
         else:

@@ -64,7 +64,8 @@ def meaning(stage, text):
         "mean x:- 3\nmean y:- 7\nr:- -0.93\nslope:- -1.1\nintercept:- 10.3",
         "The mean of x is 3 and the mean of y is 7. The correlation is -0.93.\n"
         "The slope is -1.1, the intercept is 10.3.",
-        "# slope = 5\nmean x -> 3 # hours\nmean y => 7 // sure\n**r**: -0.93\n`slope` = -1.1\nb0 = 10.3",
+        "# slope = 5\nmean x -> 3 # hours\nmean y => 7 // sure\n"
+        "**r**: -0.93\n`slope` = -1.1\nb0 = 10.3",
         "mean x = 15/5 = 3\nmean y 35/5 = 7\nr = -0.93\nslope = r * sy/sx\n  = -1.1\n"
         "intercept = 7 + 1.1 xbar = 10.3",
         "| Stage | Answer |\n|---|---|\n| mean x | 3 |\n| mean y | 7 |\n| r | -0.93 |\n"
@@ -76,7 +77,8 @@ def meaning(stage, text):
         "1. Find the mean study time.\n3\n2. Find ȳ. 7\n3. Find r.\nAnswer: -0.93\n"
         "4. What is the slope? -1.1\n5. Find the intercept: 10.3",
         "Problem 1: Used cars\na) mean x = 3\nb) mean y = 7\nc) r = -0.93\nslope -1.1\nb0 10.3",
-        "\u200bmean\u00a0x\u00a0=\u00a03\rmean y = 7\r\nr：-0.93\u2028slope = - 1.1\nintercept = 10.3",
+        "\u200bmean\u00a0x\u00a0=\u00a03\rmean y = 7\r\nr：-0.93\u2028"
+        "slope = - 1.1\nintercept = 10.3",
     ],
 )
 def test_every_usual_layout_gives_the_same_answers(text):
@@ -94,6 +96,12 @@ def test_every_usual_layout_gives_the_same_answers(text):
         ("prediction at 7 is 2.6", {"prediction": 2.6}),
         ("prediction (x=7) = 2.6", {"prediction": 2.6}),
         ("prediction = 2.6 when x = 7", {"prediction": 2.6}),
+        ("prediction = 2.6 for 7 hours", {"prediction": 2.6}),
+        ("slope = Sxy/Sxx\nslope = -11/10\nslope = -1.1", {"slope": -1.1}),
+        ("Slope\nSxy/Sxx = -11/10 = -1.1", {"slope": -1.1}),
+        ("Step 1: slope = -1.1\n5.) 10.3", LINE),
+        ("slope = -1.1\nThe slope says that scores fall by 1.1 points", {"slope": -1.1}),
+        ("y = a + bx\ny = 10.3 - 1.1x", {"equation": LINE}),
         ("prediction at 7\n2.6", {"prediction": 2.6}),
         ("7. Predict the score when x = 7.\n2.6", {"prediction": 2.6}),
         ("r^2 = 81%\nr 0.9", {"r_squared": 0.81, "r": 0.9}),
@@ -123,6 +131,7 @@ def test_equations_points_choices_and_blanks(text, expected):
         "slope = 0.9, 0.8",
         "slope = 0.9\nslope = 0.8",
         "slope\t0.9\t0.8",
+        "slope\t#DIV/0!",
     ],
 )
 def test_what_could_mean_two_numbers_is_unreadable(text):
@@ -171,6 +180,12 @@ def test_identity_is_taken_out(text):
     assert take_identity(pairs_in(text)) == ("K7Q-2XF", ("007",), "Ada Abara", [("slope", "1")])
 
 
+@pytest.mark.parametrize("title", ["Problem 2", "Exercise 12: lines", "Q3", "Task 1 slope = 4"])
+def test_a_title_changes_no_label(title):
+    text = answers_text([title], "K7Q-2XF", [(stage, str(value)) for stage, value in FIVE.items()])
+    assert understood(pairs_in(text)) == FIVE
+
+
 def test_two_codes_are_not_one():
     assert take_identity(pairs_in("code: K7Q-2XF\ncode: k7q2xf"))[0] == "K7Q-2XF"
     assert take_identity(pairs_in("code: K7Q-2XF\ncode: C22-333"))[0] == "K7Q-2XF or C22-333"
@@ -186,6 +201,7 @@ def test_a_label_may_name_its_point():
     [
         "slope,-1.1\nintercept,10.3",
         "Homework 1,\nquestion,answer\n4,-1.1\n5,10.3",
+        "answer,stage\n-1.1,slope\n10.3,intercept",
         "slope;-1,1\nintercept;10,3",
         "slope,-1,1\nintercept,10,3",
         "slope = -1,1\nintercept = 10,3",
@@ -247,17 +263,22 @@ def test_a_word_document_reads_as_it_looks():
     )
     body = (
         f"<w:p>{item}{run('3')}</w:p><w:p>{item}{run('6', '<w:strike/>')}{run('7')}</w:p>"
-        f"<w:p>{run('r = ')}<w:r><w:noBreakHyphen/></w:r><w:del>{run('1')}</w:del>{run('.93')}</w:p>"
-        f"<w:p>{run('slope = -')}<m:f><m:num>{run('11')}</m:num><m:den>{run('10')}</m:den></m:f></w:p>"
-        f"<w:tr><w:tc><w:p>{run('intercept')}</w:p></w:tc><w:tc><w:p>{run('10.3')}</w:p></w:tc></w:tr>"
+        f"<w:p>{run('r = ')}<w:r><w:noBreakHyphen/></w:r><w:del>{run('1')}</w:del>"
+        f"{run('.93')}</w:p>"
+        f"<w:p>{run('slope = -')}<m:f><m:num>{run('11')}</m:num>"
+        f"<m:den>{run('10')}</m:den></m:f></w:p>"
+        f"<w:tr><w:tc><w:p>{run('intercept')}</w:p></w:tc>"
+        f"<w:tc><w:p>{run('10.3')}</w:p></w:tc></w:tr>"
     )
     assert understood(parse_answers(docx(body, numbering), "a.docx")) == FIVE
 
 
 def test_rich_text():
     rtf = (
-        rb"{\rtf1\ansi{\fonttbl\f0\fswiss Helvetica;}{\*\generator r = 1;}\f0 slope = \u8722?1.1\par"
-        b"\nmean y\\tab {\\strike 6}7\\\nr = \\'96.93\\\n{\\listtext\t5.\t}10.3\\\n\\uc0 x\\u772  = 3}"
+        rb"{\rtf1\ansi{\fonttbl\f0\fswiss Helvetica;}{\*\generator r = 1;}"
+        rb"\f0 slope = \u8722?1.1\par"
+        b"\nmean y\\tab {\\strike 6}7\\\nr = \\'96.93\\\n"
+        b"{\\listtext\t5.\t}10.3\\\n\\uc0 x\\u772  = 3}"
     )
     assert understood(parse_answers(rtf, "a.txt")) == FIVE
 
