@@ -10,6 +10,7 @@ from grader.marking.scheme import DecimalMark, Scheme
 from grader.regression.stages import COEFFICIENTS, EQUATION
 
 T = TypeVar("T")
+Paper = Literal["a4", "letter"]
 _PERCENT = {"%", "percent", "per cent", "percentage point", "percentage points"}
 
 
@@ -17,7 +18,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
     title: str
     exercises: tuple[Exercise, ...]
     decimal_mark: DecimalMark = "."
-    paper: Literal["a4", "letter"] = "a4"
+    paper: Paper = "a4"
     # Whether `grader check` gives hints on these sheets.
     check: bool = True
 

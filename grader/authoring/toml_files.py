@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable
 from decimal import Decimal
 from difflib import get_close_matches
+from itertools import islice, pairwise
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,8 +14,12 @@ import msgspec.inspect
 from grader.errors import AuthorError
 
 T = TypeVar("T")
+# The keys at which something is wrong, and what. "#2" is the second table of a list of tables.
+Fault = tuple[tuple[str, ...], str]
 
 _PLAIN_WORDS = {
+    "`array` of length 2": "two values, as [lowest, highest]",
+    "`str | array`": "text in quotes, or a list",
     "`object`": "a table",
     "`array`": "a list",
     "`str`": "text in quotes",
@@ -35,16 +40,18 @@ class TomlFile:
 
     def __init__(self, text: str, source: str) -> None:
         self.source = source
-        self._lines = text.splitlines()
+        self._top_keys: tuple[str, ...] = ()
+        self._lines = text.split("\n")
         try:
             # Decimals keep the digits of an instructor's own table as they were written.
             self.content: dict[str, Any] = tomllib.loads(text, parse_float=Decimal)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise AuthorError(f"{source}: not valid TOML: {error}") from error
+        except (ValueError, RecursionError) as error:
+            raise AuthorError(f"{source}: not valid TOML: {error}{_advice(text)}") from error
 
     def convert(self, kind: type[T], content: Any = None, within: tuple[str, ...] = ()) -> T:
         """The file, or the `content` that stands `within` it, as a record."""
         content = self.content if content is None else content
+        self._top_keys = () if within else getattr(kind, "__struct_fields__", ())
         self._check_keys(msgspec.inspect.type_info(kind), content, within)
         try:
             return msgspec.convert(content, kind)
@@ -57,17 +64,25 @@ class TomlFile:
 
     def error(self, keys: tuple[str, ...], cause: str) -> AuthorError:
         line = self._line_of(keys)
-        place = "".join((f", line {line}" if line else "", f", {'.'.join(keys)}" if keys else ""))
+        path = ".".join(keys).replace(".#", " #")
+        place = "".join((f", line {line}" if line else "", f", {path}" if path else ""))
         return AuthorError(f"{self.source}{place}: {cause}")
 
     def _line_of(self, keys: tuple[str, ...]) -> int:
         """Each key is looked for from the line of the one before it."""
         found = 0
-        for key in keys:
-            pattern = re.compile(rf"""[^#]*?(?<![\w-])["']?{re.escape(key)}["']?\s*[=.\]]""")
-            start = max(found - 1, 0)
-            lines = enumerate(self._lines[start:], start + 1)
-            found = next((number for number, line in lines if pattern.match(line)), found)
+        for before, key in pairwise(("", *keys)):
+            if entry := re.fullmatch(r"#(\d+)", key):
+                skip, patterns = int(entry[1]) - 1, [rf"\s*\[\[\s*{re.escape(before)}\s*\]"]
+            else:
+                name = rf"""["']?{re.escape(key)}["']?\s*[=.\]]"""
+                # Within a line, it could be only the last word of a sentence in the story.
+                skip, patterns = 0, [rf"[\s\[]*{name}", rf"[^#]*?(?<![\w-]){name}"]
+                if found and re.match(patterns[1], self._lines[found - 1]):
+                    continue
+            lines = list(enumerate(self._lines, 1))[max(found - 1, 0) :]
+            hits = (n for pattern in patterns for n, line in lines if re.match(pattern, line))
+            found = next(islice(hits, skip, None), found)
         return found
 
     def _check_keys(self, kind: msgspec.inspect.Type, value: Any, keys: tuple[str, ...]) -> None:
@@ -77,7 +92,7 @@ class TomlFile:
                 kinds = {field.encode_name: field.type for field in fields}
                 for key, item in value.items():
                     if key not in kinds:
-                        raise self.error((*keys, key), no_such("key", key, kinds))
+                        raise self.error((*keys, key), self._unknown(key, kinds, keys))
                     self._check_keys(kinds[key], item, (*keys, key))
             case msgspec.inspect.DictType(value_type=inner), dict():
                 for key, item in value.items():
@@ -85,10 +100,28 @@ class TomlFile:
             case msgspec.inspect.VarTupleType(item_type=inner), list():
                 for item in value:
                     self._check_keys(inner, item, keys)
+            case msgspec.inspect.UnionType(types=members), _:
+                for member in members:
+                    self._check_keys(member, value, keys)
+            case msgspec.inspect.TupleType(item_types=inners), list():
+                for inner, item in zip(inners, value, strict=False):
+                    self._check_keys(inner, item, keys)
             case msgspec.inspect.LiteralType(values=choices), str() if value not in choices:
                 raise self.error(keys, no_such("choice", value, map(str, choices)))
             case _, Decimal() if not value.is_finite():
                 raise self.error(keys, f"{value} is not a number that can be used")
+
+    def _unknown(self, key: str, known: Iterable[str], keys: tuple[str, ...]) -> str:
+        # In TOML, a key that is added at the end of a file lands in its last table.
+        if keys and key in self._top_keys:
+            return f"{key} does not belong here; move it above the first [table] of the file"
+        return no_such("key", key, known)
+
+
+def _advice(text: str) -> str:
+    if re.search(r"=[\s\[]*[“”‘’]", text):
+        return '; use straight quotes ("), which a word processor curls'
+    return ""
 
 
 def no_such(what: str, name: str, names: Iterable[str]) -> str:

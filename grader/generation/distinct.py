@@ -8,8 +8,9 @@ from grader.regression.problem import Problem
 from grader.regression.stages import numeric_stages
 
 _TRIES = 200
-# Some sheets have few possible answers (only a mean, say), and then new data have to do.
-_TRIES_FOR_NEW_ANSWERS = 20
+# Some sheets have few possible answers (only a mean, say) or state little (only r). After so many
+# tries the strictest kind of difference is given up; the data themselves always differ.
+_TRIES_AT_EACH_LEVEL = 20
 
 
 class Distinct:
@@ -18,7 +19,7 @@ class Distinct:
     def __init__(self, generator: Generator, issued: Iterable[Problem] = ()) -> None:
         self._generator = generator
         self._stages = numeric_stages(generator.request.scheme.ask)
-        self._answers_can_differ = bool(self._stages)
+        self._levels = 1 + (not generator.request.shows_points) + bool(self._stages)
         self._seen: set[int] = set()
         for problem in issued:
             self._seen.update(self._prints(problem))
@@ -28,11 +29,11 @@ class Distinct:
         if self._generator.request.recipe.x:
             return problem  # an instructor's own table is the same for everyone
         for attempt in range(_TRIES):
-            data, answers = self._prints(problem)
-            if attempt == _TRIES_FOR_NEW_ANSWERS:
-                self._answers_can_differ = False
-            if data not in self._seen and not (self._answers_can_differ and answers in self._seen):
-                self._seen.update((data, answers))
+            if attempt and attempt % _TRIES_AT_EACH_LEVEL == 0:
+                self._levels = max(1, self._levels - 1)
+            prints = self._prints(problem)
+            if self._seen.isdisjoint(prints):
+                self._seen.update(prints)
                 return problem
             problem = self._generator.draw(f"{seed}/{attempt}")
         raise AuthorError(
@@ -40,9 +41,12 @@ class Distinct:
             "class; widen data.x_range, data.y_range or data.pairs"
         )
 
-    def _prints(self, problem: Problem) -> tuple[int, int]:
+    def _prints(self, problem: Problem) -> list[int]:
         """Hashes of numbers are the same in every run, and far smaller than the numbers."""
-        shown = problem.table or not problem.given
-        data = (problem.x, problem.y) if shown else tuple(problem.given.values())
-        keys = problem.floats(self._stages)
-        return hash(data), hash((0.5, *(round(keys[stage], 2) for stage in self._stages)))
+        prints = [hash((problem.x, problem.y))]
+        if not self._generator.request.shows_points:
+            prints.append(hash(tuple(problem.given.values())))
+        if len(prints) < self._levels:
+            keys = problem.floats(self._stages)
+            prints.append(hash((0.5, *(round(keys[stage], 2) for stage in self._stages))))
+        return prints[: self._levels]

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from operator import mul
 from random import Random
 
 from grader.errors import AuthorError
-from grader.generation.givens import pose
-from grader.generation.recipe import Request
+from grader.generation.choices import QUESTIONS, with_choices
+from grader.generation.givens import Column, pose
+from grader.generation.patterns import Pattern
+from grader.generation.recipe import FORMS, Request
 from grader.generation.screening import Clash, clashes
-from grader.generation.sketch import draw_x, sketch_y
+from grader.generation.sketch import Plan, draw_plan, draw_x, sketch_y
 from grader.generation.whole import make_whole
 from grader.regression.problem import Problem
 
@@ -18,9 +19,18 @@ _SAMPLE = 120
 # Screening is kept whole as long as this many of the sample pass it.
 _ENOUGH = 4
 _PATIENCE = 4000
+# Once a request is known to be possible, one unlucky seed must not end the run.
+_LONG_PATIENCE = 200_000
+# A plan is kept for many tries, or the shapes that are easy to draw would crowd out the others.
+_TRIES_OF_A_PLAN = 200
+# What to loosen when tries fail at each test, in the order of testing.
 _LOOSEN = {
     "numbers": 'set data.numbers to "{easier}", or widen data.x_range and data.y_range',
     "y_range": "widen data.y_range",
+    "shape": (
+        "the data.shape or data.outlier asked for does not show; raise data.pairs, widen "
+        'data.y_range, start data.x_range and data.y_range nearer 0, or set data.numbers to "free"'
+    ),
     "r": "widen data.r",
     "pairs": "raise data.pairs, since one point always dominates the fit",
 }
@@ -35,7 +45,7 @@ class Generator:
 
     def draw(self, seed: str) -> Problem:
         """The same seed gives the same problem."""
-        for problem in islice(self._candidates(Random(seed)), _PATIENCE):
+        for problem in islice(self._candidates(Random(seed), _LONG_PATIENCE), _PATIENCE):
             if all(clash in self.waived for clash in clashes(problem, self.request.scheme)):
                 return problem
         raise AuthorError(f"{self.request.name}: no data pass screening; widen the data's ranges")
@@ -43,7 +53,7 @@ class Generator:
     def _unavoidable(self) -> frozenset[Clash]:
         """Give up the commonest clashes, one at a time, until enough candidates pass."""
         sample: list[set[Clash]] = []
-        for problem in islice(self._candidates(Random("screening")), _SAMPLE):
+        for problem in islice(self._candidates(Random("screening"), _PATIENCE), _SAMPLE):
             sample.append(set(clashes(problem, self.request.scheme)))
             if sample.count(set()) == _ENOUGH:
                 return frozenset()
@@ -57,43 +67,61 @@ class Generator:
                 waived.remove(clash)
         return frozenset(waived)
 
-    def _candidates(self, rng: Random) -> Iterator[Problem]:
+    def _candidates(self, rng: Random, patience: int) -> Iterator[Problem]:
         recipe = self.request.recipe
         failures: Counter[str] = Counter()
-        while failures.total() < _PATIENCE:
-            pairs = (recipe.x, recipe.y) if recipe.x else self._pairs(rng)
-            if isinstance(pairs, str):
-                failures[pairs] += 1
+        plan, tries = draw_plan(recipe, rng), 0
+        while failures.total() < (_TRIES_OF_A_PLAN if recipe.x else patience):
+            tries += 1
+            if tries % _TRIES_OF_A_PLAN == 0:
+                plan = draw_plan(recipe, rng)
+            found = self._candidate(plan, rng)
+            if isinstance(found, str):
+                failures[found] += 1
             else:
                 failures.clear()
-                yield pose(self.request, *pairs, rng)
-        # The last test that anything reached is the one that stands in the way.
-        setting = next(name for name in reversed(_LOOSEN) if failures[name] > _PATIENCE // 20)
-        advice = _LOOSEN[setting].format(easier="rational" if recipe.numbers == "tidy" else "free")
-        raise AuthorError(f"{self.request.name}: no data meet these settings; {advice}")
+                patience = _LONG_PATIENCE
+                yield found
+        raise AuthorError(f"{self.request.name}: {self._obstacle(failures)}")
 
-    def _pairs(self, rng: Random) -> tuple[tuple[int, ...], tuple[int, ...]] | str:
-        """Pairs that keep the recipe's promises, or the setting that this try fell foul of."""
+    def _obstacle(self, failures: Counter[str]) -> str:
+        """The last test that a fair share of the tries reached is the one in the way."""
         recipe = self.request.recipe
-        xs = draw_x(recipe, rng)
-        ys = xs and make_whole(xs, sketch_y(recipe, xs, rng), recipe.numbers, rng)
+        unclear = Counter({stage: failures[stage] for stage in QUESTIONS})
+        if unclear.total() > failures.total() // 100:
+            stage = unclear.most_common(1)[0][0]
+            data = "this table" if recipe.x else "data like these"
+            return f"{stage} has no clear right option for {data}; it needs {QUESTIONS[stage].data}"
+        setting = next(s for s in reversed(_LOOSEN) if failures[s] > failures.total() // 20)
+        advice = _LOOSEN[setting].format(easier="rational" if recipe.numbers == "tidy" else "free")
+        return f"no data meet these settings; {advice}"
+
+    def _candidate(self, plan: Plan, rng: Random) -> Problem | str:
+        """A problem, or the setting or choice stage that this try fell foul of."""
+        recipe = self.request.recipe
+        pairs = (recipe.x, recipe.y) if recipe.x else self._pairs(plan, rng)
+        if isinstance(pairs, str):
+            return pairs
+        return with_choices(self.request, pose(self.request, *pairs, rng), rng)
+
+    def _pairs(self, plan: Plan, rng: Random) -> tuple[Column, Column] | str:
+        """Pairs that keep the recipe's promises."""
+        recipe = self.request.recipe
+        xs = draw_x(recipe, plan, rng)
+        ys = xs and make_whole(xs, sketch_y(recipe, plan, xs, rng), recipe.numbers, rng)
         if not xs or not ys:
             return "numbers"
         if not recipe.y_range[0] <= min(ys) < max(ys) <= recipe.y_range[1]:
             return "y_range"
-        fit = Problem(tuple(xs), tuple(ys)).floats(("intercept",))
-        if not recipe.r[0] <= fit["r"] <= recipe.r[1]:
+        fit = Pattern(xs, ys)
+        if plan.outlier:
+            if fit.outlier is None:
+                return "shape"
+            fit = fit.without(fit.outlier)
+        if plan.shape != "linear":
+            shows = fit.form == FORMS[plan.shape] and abs(fit.r) > 0.01
+            return (tuple(xs), tuple(ys)) if shows else "shape"
+        if not plan.r[0] <= fit.r <= plan.r[1]:
             return "r"
-        return "pairs" if _dominated(xs, ys, fit) else (tuple(xs), tuple(ys))
-
-
-def _dominated(xs: list[int], ys: list[int], fit: dict[str, float]) -> bool:
-    """Whether a Cook's distance is over 1. Among fewer than five points, one nearly always is."""
-    n = len(xs)
-    residuals = [y - fit["intercept"] - fit["slope"] * x for x, y in zip(xs, ys, strict=True)]
-    variance = sum(map(mul, residuals, residuals)) / (n - 2)
-    leverages = (1 / n + (x - fit["mean_x"]) ** 2 / fit["sxx"] for x in xs)
-    return n >= 5 and any(
-        residual**2 * leverage > 2 * variance * (1 - leverage) ** 2 + 1e-9
-        for residual, leverage in zip(residuals, leverages, strict=True)
-    )
+        by_chance = fit.dominated or fit.bent or fit.outlier is not None
+        return "pairs" if by_chance else (tuple(xs), tuple(ys))

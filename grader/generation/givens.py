@@ -4,9 +4,12 @@ from decimal import Decimal
 from math import ceil, floor
 from random import Random
 
-from grader.generation.recipe import Request
+from grader.generation.patterns import Pattern
+from grader.generation.recipe import Recipe, Request
 from grader.marking.precision import magnitude
 from grader.regression.problem import Figure, Problem
+
+Column = tuple[Figure, ...]
 
 _STATED = {
     "summaries": ("mean_x", "mean_y", "sd_x", "sd_y", "r"),
@@ -26,7 +29,7 @@ def given_names(gives: tuple[str, ...], ask: tuple[str, ...]) -> tuple[str, ...]
     return tuple(dict.fromkeys(names))
 
 
-def pose(request: Request, x: tuple[Figure, ...], y: tuple[Figure, ...], rng: Random) -> Problem:
+def pose(request: Request, x: Column, y: Column, rng: Random) -> Problem:
     """The problem that a sheet makes of these pairs."""
     names = given_names(request.gives, request.scheme.ask)
     table = "data" in request.gives
@@ -35,16 +38,18 @@ def pose(request: Request, x: tuple[Figure, ...], y: tuple[Figure, ...], rng: Ra
     if stated:
         values = Problem(x, y, sd_divisor=request.sd_divisor).floats(stated)
         # Beside the table, what is stated has to agree with what a student can work out.
-        given = {name: _figure(values[name], 3 if table else 2) for name in stated}
+        # Alone, r needs the extra digit to differ from one student to the next.
+        places = 3 if table or stated == ("r",) else 2
+        given = {name: _figure(values[name], places) for name in stated}
         if "line" in request.gives and not table:
             through_means = values["mean_y"] - float(given["slope"]) * values["mean_x"]
             given["intercept"] = _figure(through_means, 2)
     if "n" in names:
         given["n"] = len(x)
     if "predict_at" in names:
-        given["predict_at"] = _new_x(x, request.recipe.predict, rng)
+        given["predict_at"] = _predict_at(request.recipe, x, y, rng)
     if "residual_x" in names:
-        row = rng.choice([at for at, each in enumerate(x) if x.count(each) == 1] or range(len(x)))
+        row = _residual_row(request.recipe, x, y, rng)
         given |= {"residual_x": x[row], "residual_y": y[row]}
     return Problem(x, y, given, table, request.sd_divisor)
 
@@ -56,16 +61,48 @@ def _figure(value: float, places: int) -> Figure:
     return int(figure) if figure == int(figure) else figure.normalize()
 
 
-def _new_x(xs: tuple[Figure, ...], where: str, rng: Random) -> Figure:
+def _residual_row(recipe: Recipe, x: Column, y: Column, rng: Random) -> int:
+    """A point that is plainly off the line, and not at the mean, where the slope plays no part."""
+    if recipe.residual_at is not None:
+        return x.index(recipe.residual_at)
+    fit = Pattern(x, y)
+    alone = [row for row, each in enumerate(x) if x.count(each) == 1] or range(fit.n)
+    telling = [
+        row
+        for row in alone
+        if fit.residuals[row] ** 2 >= 0.4 * fit.sse / fit.n and _tests_the_slope(x[row], fit)
+    ]
+    return rng.choice(telling or alone)
+
+
+def _predict_at(recipe: Recipe, xs: Column, ys: Column, rng: Random) -> Figure:
+    if recipe.predict_at is not None:
+        return recipe.predict_at
     low, high = min(xs), max(xs)
-    step = Decimal(1).scaleb(min(int(Decimal(x).as_tuple().exponent) for x in xs))
-    if where == "either":
-        where = rng.choice(("inside", "outside"))
+    step = Decimal(1).scaleb(min(0, *(int(Decimal(x).as_tuple().exponent) for x in xs)))
     steps = (high - low) / step
+    where = rng.choice(("inside", "outside")) if recipe.predict == "either" else recipe.predict
     if where == "outside":
         # Far enough out that nobody could call it borderline.
         chosen = high + step * rng.randint(ceil(steps * Decimal("0.4")), ceil(steps))
     else:
-        tries = (low + step * rng.randint(1, max(1, floor(steps) - 1)) for _ in range(30))
-        chosen = next((x for x in tries if x not in xs and x != 0), low + step / 2)
+        fit = Pattern(xs, ys)
+        # Where every whole step is taken, go halfway between two of them.
+        tries = (
+            low + step * rng.randint(1, max(1, floor(steps) - 1)) - half
+            for half in (0,) * 30 + (step / 2,) * 30
+        )
+        usable = (
+            x
+            for x in tries
+            if x not in xs
+            and _tests_the_slope(x, fit)
+            and min(fit.ys) <= fit.intercept + fit.slope * float(x) <= max(fit.ys)
+        )
+        chosen = next(usable, low + step / 4)
     return int(chosen) if chosen == int(chosen) else chosen
+
+
+def _tests_the_slope(x: Figure, fit: Pattern) -> bool:
+    """At 0, at 1 or at the mean, the line's value can be had with no multiplying."""
+    return x not in (0, 1) and abs(float(x) - fit.mean_x) > 0.05 * (max(fit.xs) - min(fit.xs))
