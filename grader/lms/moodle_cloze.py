@@ -101,7 +101,7 @@ class ClozeBank:
                         [*expected.right(name), *expected.mistaken(name)],
                         otherwise=expected.judged(name, "")[1],
                     ),
-                    as_html(voice.units(name)),
+                    as_html(question.units),
                 )
                 for name in _fields(stage)
             ]

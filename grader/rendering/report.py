@@ -50,6 +50,7 @@ def report_page(kit: Kit, voices: Sequence[Voice], title: str, results: ClassRes
         mistakes=[_mistake(each) for each in figures.mistakes],
         unexplained=_first(MOST_ROWS, figures.unexplained, _unexplained),
         reviews=_first(MOST_ROWS, results.reviews, lambda each: _review(each, waiting)),
+        notes=results.notes[:MOST_ROWS],
         absent=_first(MOST_NAMES, absent, _who),
         sections=_first(MOST_ROWS, list(figures.sections.items()), _section),
         files={
@@ -123,6 +124,7 @@ def _review(review: Review, waiting: dict[str, Outcome]) -> View:
     return {
         "source": review.source,
         "reason": review.reason,
-        "settle": review.settle,
+        # Every second piece is something to type.
+        "settle": review.settle.split("`"),
         "students": students,
     }

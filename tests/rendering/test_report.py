@@ -19,6 +19,7 @@ RIGHT = {"mean_x": "6", "mean_y": "15", "r": "0.947", "slope": "1.1", "intercept
 KIT = Kit()
 ASSIGNMENT, SETTINGS = load_sources(["study-hours"])
 VOICES, (SCHEME,) = KIT.voices(ASSIGNMENT), ASSIGNMENT.schemes(SETTINGS)
+SETTLE = "score = " + "9" * 90
 HOSTILE = "<script>alert(1)</script>{{ 7*7 }}"
 
 
@@ -41,7 +42,7 @@ def results():
         outcome("s6", "Sam Lee", "A", "needs_review", mean_x="six-ish", r="", intercept="15"),
         outcome("s7", "Kim Jo", "", "no_submission"),
     ]
-    review = Review(source="s6.txt", reason=HOSTILE, settle="score = " + "9" * 90, students=("s6",))
+    review = Review(source="s6.txt", reason=HOSTILE, settle=f"Add `{SETTLE}`", students=("s6",))
     return ClassResults(outcomes, [review])
 
 
@@ -81,7 +82,7 @@ def test_provisional_marks_do_not_pass_for_final(results):
 def test_page_says_what_to_teach_and_how_to_settle(results):
     text = text_of(results)
     assert KIT.wording.text("mistakes.mean_y_for_intercept.teach") in text
-    assert f"To settle it: {results.reviews[0].settle}" in text
+    assert f"To settle it: Add {SETTLE}" in text
     assert "Nothing handed in Kim Jo (s7)" in text
     assert f"{HOSTILE} (s4)" in text
 

@@ -1,0 +1,106 @@
+"""What Gradescope runs for each upload: `python -m grader.workflows.autograder /autograder`."""
+
+import sys
+import traceback
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.authoring.settings_files import assignment_points
+from grader.errors import DataError, StudentError
+from grader.files.answers import Pairs, read_answers, take_identity
+from grader.files.atomic import write_file
+from grader.lms.gradescope import Metadata, Results, User, read_metadata
+from grader.lms.gradescope_zip import ASSIGNMENT
+from grader.rendering.wording import Wording
+from grader.store.records import Student
+from grader.store.students import all_students
+from grader.workflows.autograding import Autograding
+from grader.workflows.folder import Folder, open_folder
+from grader.workflows.matching import Roster
+
+_MOST_FILES = 20
+
+
+def run(root: Path) -> None:
+    """Write results.json, whatever was uploaded. Only instructors see the traceback of a fault."""
+    standing = Metadata().standing("last")
+    try:
+        metadata = read_metadata((root / "submission_metadata.json").read_bytes())
+        standing = metadata.standing("last")
+        with open_folder(root / "source" / ASSIGNMENT) as folder:
+            results = _grade(folder, metadata, root / "submission")
+    except Exception:
+        traceback.print_exc()
+        results = replace(standing, output=Wording().text("gradescope.failed"))
+    (root / "results").mkdir(exist_ok=True)
+    write_file(root / "results" / "results.json", msgspec.json.encode(results))
+
+
+def _grade(folder: Folder, metadata: Metadata, submission: Path) -> Results:
+    say = folder.kit.wording.text
+    standing = metadata.standing(folder.settings.keep)
+    notes: list[str] = []
+    try:
+        code, _, _, pairs = take_identity(_read(submission, folder.kit.wording, notes))
+        if len(metadata.users) > 1:
+            raise StudentError(say("gradescope.group"))
+        roster = Roster(list(all_students(folder.database)))
+        coded = roster.with_code(code)
+        student = _sheet_of(next(iter(metadata.users), None), coded, roster)
+        if student is None:
+            raise StudentError(say("gradescope.unknown"))
+        autograding = Autograding(folder, metadata, student, notes)
+        results = autograding.results(pairs, coded, roster.students, standing)
+    except StudentError as refusal:
+        notes += str(refusal), say("gradescope.not_counted")
+        results = standing
+        if standing.extra_data.marked:
+            notes.append(say("gradescope.earlier_stands"))
+    if results.extra_data.marked:
+        # Gradescope hides its own total for as long as the solution is hidden.
+        short = folder.voices[0].numerals.short
+        out_of = short(assignment_points(folder.assignment, folder.settings), 5)
+        total = say("feedback.score", score=short(results.score, 5), out_of=out_of)
+        notes.insert(0, total)
+    return replace(results, output="\n\n".join(notes))
+
+
+def _sheet_of(user: User | None, coded: Student | None, roster: Roster) -> Student | None:
+    """Whose sheet to mark. `coded` is the student whose sheet code the upload gives.
+
+    A code can be copied, so it decides only where the account is on no sheet, and then only if
+    what the roster says of the sheet's owner bears it out. With no user, it is a trial run.
+    """
+    if user is None:
+        return coded
+    if found := roster.with_ids([str(each) for each in (user.email, user.sid) if each]):
+        return found[0] if len(found) == 1 else coded if coded in found else None
+    if coded and not coded.person.name and not coded.person.email:
+        return coded
+    return coded if coded in roster.with_name(user.name or "") else None
+
+
+def _read(submission: Path, wording: Wording, notes: list[str]) -> Pairs:
+    """The pairs in all the files. Each file that cannot be read gets a note."""
+    files = [
+        path
+        for path in sorted(submission.rglob("*"))
+        if path.is_file()
+        and not path.is_symlink()
+        and not any(p.startswith((".", "__MACOSX")) for p in path.relative_to(submission).parts)
+    ]
+    if len(files) > _MOST_FILES:
+        raise StudentError(wording.text("gradescope.too_many_files", most=str(_MOST_FILES)))
+    pairs: Pairs = []
+    for path in files:
+        try:
+            pairs += read_answers(path)
+        except DataError as error:
+            notes.append(f"{str(error).replace(str(path), path.name)}.")
+    return pairs
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]))
