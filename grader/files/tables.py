@@ -92,7 +92,9 @@ def _spreadsheet(data: bytes, source: str) -> Iterator[list[str]]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        )
         rows = next((s.to_python(skip_empty_area=False) for s in sheets if s.height), [])
     except CalamineError as error:
         raise DataError(

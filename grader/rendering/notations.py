@@ -172,7 +172,7 @@ TYPST = Notation(
     )
     | {"/": "frac({}, {})"},
     {
-        "number": lambda text: typst_string(text) if "," in text else text,
+        "number": lambda text: text.replace(",", r' class("normal", \,)'),
         "letter": " ".join,
         "word": typst_string,
     },

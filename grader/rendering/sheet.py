@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grader.regression.problem import Problem
-from grader.regression.stages import CHOICE_STAGES, numeric_stages
+from grader.regression.stages import CHOICE_STAGES, COEFFICIENTS, numeric_stages
 from grader.rendering import maths
 from grader.rendering.choices import option_texts
 from grader.rendering.document import (
@@ -33,7 +33,8 @@ _FROM_RESIDUALS = {"residual", "sse", "std_error"}
 def sheet(kit: Kit, voices: Sequence[Voice], title: str, student: Student) -> Document:
     blocks: list[Block] = []
     for voice, problem in zip(voices, student.problems, strict=True):
-        blocks += statement(voice, problem)
+        opening = statement(voice, problem)
+        blocks += opening[1:] if opening[0].text == (title,) else opening
         blocks.append(Beside([*tables(voice, problem), *plots(kit, voice, problem)]))
         blocks += instructions(voice)
         blocks += questions(voice, problem)
@@ -83,10 +84,12 @@ def tables(voice: Voice, problem: Problem) -> list[Table]:
         return []
     figure, exercise = voice.numerals.figure, voice.exercise
     head: list[Text] = [(voice.axis(exercise.x),), (voice.axis(exercise.y),)]
+    rows = [(figure(x), figure(y)) for x, y in zip(problem.x, problem.y, strict=True)]
     # Where the student is to say which variable explains, the table must not say it for them.
     if "roles" not in exercise.ask:
         head = [(*text, ", ", voice.symbols[v]) for text, v in zip(head, "xy", strict=True)]
-    rows = [(figure(x), figure(y)) for x, y in zip(problem.x, problem.y, strict=True)]
+    elif int(sum(problem.x)) % 2:
+        head, rows = head[::-1], [(y, x) for x, y in rows]
     return [Table(voice.say("sheet.table"), head, rows)]
 
 
@@ -124,6 +127,8 @@ def questions(voice: Voice, problem: Problem) -> list[Question]:
             precision = voice.how_precise(voice.precision(stage))
             prompt = joined([prompt, voice.say("sheet.own_precision", precision=precision)])
         options = option_texts(voice, problem, stage) if stage in problem.choices else ()
-        number, units = voice.question_number(stage), voice.units(stage)
+        # Units beside a box would answer a question about units or roles.
+        telling = stage in COEFFICIENTS and not {"units", "roles"}.isdisjoint(voice.exercise.ask)
+        number, units = voice.question_number(stage), "" if telling else voice.units(stage)
         asked.append(Question(number, voice.label(stage), stage, prompt, units, options))
     return asked

@@ -7,17 +7,27 @@ from grader.regression.formula import Formula
 from grader.regression.problem import Problem
 from grader.regression.stages import COEFFICIENTS, EQUATION, ROUTES, TOTALS, numeric_stages
 from grader.regression.surd import Exact
-from grader.rendering.choices import right_option
-from grader.rendering.document import Beside, Block, Document, Paragraph, Text, Working, joined
+from grader.rendering.choices import line_caveat, right_option
+from grader.rendering.document import (
+    Beside,
+    Block,
+    Document,
+    Paragraph,
+    Plot,
+    Text,
+    Working,
+    joined,
+)
 from grader.rendering.kit import Kit
 from grader.rendering.maths import Maths, number
-from grader.rendering.plots import residual_plot, scatterplot
+from grader.rendering.plots import Line, residual_plot, scatterplot
 from grader.rendering.sheet import details, line_equation, statement, tables
 from grader.rendering.voice import Voice
 from grader.rendering.working import Steps
 from grader.store.records import Student
 
 _SLOPE_FROM_SUMS = ROUTES["slope"][1]
+_ABOUT_THE_LINE = {"line_suitable", "outlier_effect", "residual_pattern"}
 _CENTRED = ("sxx", "syy", "sxy")
 
 
@@ -41,20 +51,32 @@ def worked(kit: Kit | None, voice: Voice, problem: Problem) -> list[Block]:
     has_line = all(name in values for name in COEFFICIENTS)
     blocks = _numeric_steps(voice, steps, formulas, checked)
     shown: list[Block] = [] if problem.table and blocks else [*tables(voice, problem)]
-    gives = voice.exercise.gives
-    if kit and (problem.table or "plot" in gives):
+    if kit:
         line = (float(values["slope"]), float(values["intercept"])) if has_line else None
-        shown.append(scatterplot(kit, voice, problem, line))
-    if kit and ("residual_plot" in gives or ("sse" in formulas and problem.table)):
-        shown.append(residual_plot(kit, voice, problem, readable=True))
+        shown += _plots(kit, voice, problem, line, "sse" in formulas)
     blocks.append(Beside(shown))
     for stage in filter(problem.choices.__contains__, voice.exercise.ask):
         letter, option, why = right_option(voice, problem, stage)
         answer = voice.say("solution.choice", letter=letter, option=option, why=why)
         blocks.append(Working(_title(voice, stage), (), answer))
     if has_line:
-        blocks.append(Paragraph(_in_context(voice, steps, values["slope"]), "result"))
+        blocks.append(Paragraph(_in_context(voice, problem, steps, values["slope"]), "result"))
     return blocks
+
+
+def _plots(
+    kit: Kit, voice: Voice, problem: Problem, line: Line | None, sums_residuals: bool
+) -> list[Plot]:
+    exercise = voice.exercise
+    if not problem.x or {"data", "plot", "residual_plot"}.isdisjoint(exercise.gives):
+        return []
+    if line is None and not _ABOUT_THE_LINE.isdisjoint(exercise.ask):
+        fit = Problem(problem.x, problem.y).floats(COEFFICIENTS)
+        line = fit["slope"], fit["intercept"]
+    plots = [scatterplot(kit, voice, problem, line)]
+    if "residual_plot" in exercise.gives or (sums_residuals and problem.table):
+        plots.append(residual_plot(kit, voice, problem, readable=True))
+    return plots
 
 
 def _numeric_steps(
@@ -92,12 +114,13 @@ def fitted_line(voice: Voice, steps: Steps) -> Maths:
     return line_equation(voice, *(number(steps.answer(name)) for name in COEFFICIENTS))
 
 
-def _in_context(voice: Voice, steps: Steps, slope: Exact) -> Text:
+def _in_context(voice: Voice, problem: Problem, steps: Steps, slope: Exact) -> Text:
     way = "flat" if slope == Fraction(0) else "rising" if float(slope) > 0 else "falling"
     named = voice.exercise.x.label.lower() != "x"
     sentences = [
         voice.say("solution.line" if named else "sheet.line", line=fitted_line(voice, steps)),
-        voice.say(f"solution.{way}", size=steps.answer("slope").lstrip("−")),
+        line_caveat(voice, problem)
+        or voice.say(f"solution.{way}", size=steps.answer("slope").lstrip("−")),
         voice.say("solution.description_only"),
     ]
     return joined(sentences)

@@ -1,0 +1,167 @@
+"""Times every command and the server as whole processes: `python -m tests.benchmarks.speed`.
+
+Seeds are fresh, and the exercise is drawn at random from the bundled ones that give raw linear
+data, unless one is named. Sheets ask ten stages. The class is simulated, and 30% of it makes a ★
+mistake. The peer for marking is sympy's `parse_expr` and a comparison with the key, on the same
+answers, timed in this process without its start-up or any file. Memory is the largest resident size
+of any one process, where the system reports it.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import chdir
+from pathlib import Path
+
+from grader.authoring.exercise_files import bundled_names, load_exercise
+from grader.store.students import all_students
+from grader.workflows.folder import open_folder
+from tests.benchmarks import server_load
+from tests.benchmarks.classes import SHEETS, class_answers
+
+TEN = SHEETS["ten"]
+GRADER = (sys.executable, "-m", "grader")
+# R/exams, in seconds for one student's sheet and solution, as measured on a like machine.
+R_EXAMS = {"html": 0.068, "pdf": 0.304}
+# Run from a small process, since a child is charged with the memory of the one that started it.
+_WATCHER = """
+import subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+seconds, peak = time.perf_counter() - start, 0
+if sys.platform == "linux":
+    import resource
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
+print([status, seconds, peak])
+"""
+
+
+def timed(*command, typed="", repeats=1):
+    """The median seconds that a command takes, and its peak megabytes."""
+    runs = []
+    for _ in range(repeats):
+        watcher = [sys.executable, "-c", _WATCHER, *map(str, command)]
+        done = subprocess.run(watcher, input=typed, capture_output=True, text=True, check=True)
+        status, seconds, peak = json.loads(done.stdout)
+        if status:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+        runs.append((seconds, peak))
+    return sorted(runs)[len(runs) // 2]
+
+
+def row(job, students, timing, peer=None):
+    seconds, peak = timing
+    each = f"{1000 * seconds / students:.3g} ms" if students else ""
+    ratio = f"{peer / seconds:.1f}×" if peer else ""
+    cells = (job, f"{students:,}" if students else "", f"{seconds:.2f} s", each, ratio)
+    print(f"| {' | '.join(cells)} | {f'{peak} MB' if peak else ''} |", flush=True)
+
+
+def write_responses(folder, path, seed):
+    """Returns each student's key and typed answers."""
+    with open_folder(Path(folder)) as opened:
+        students = list(all_students(opened.database))
+    problems = [student.problems[0] for student in students]
+    typed = class_answers(problems, TEN, random.Random(seed))
+    with Path(path).open("w", newline="", encoding="utf-8") as file:
+        rows = ([s.person.id, *own.values()] for s, own in zip(students, typed, strict=True))
+        csv.writer(file).writerows([["student", *TEN], *rows])
+    return [problem.floats(TEN) for problem in problems], typed
+
+
+def sympy_seconds(keys, typed):
+    """Scaled up from the first 3,000 submissions, where there are more."""
+    from sympy.parsing.sympy_parser import parse_expr
+
+    sample = list(zip(keys, typed, strict=True))[:3000]
+    parse_expr("1.5")
+    start = time.perf_counter()
+    right = sum(
+        abs(float(parse_expr(text)) - key[stage]) <= 0.001
+        for key, answers in sample
+        for stage, text in answers.items()
+        if text
+    )
+    seconds = time.perf_counter() - start
+    assert right
+    return seconds * len(typed) / len(sample)
+
+
+def time_class(exercise, size, seed, skip):
+    def generate(kind):
+        arguments = ("--students", size, "--seed", seed, "--ask", ",".join(TEN), "--format", kind)
+        timing = timed(*GRADER, "generate", exercise, *arguments, "--out", f"{kind}{size}")
+        row(f"generate, {kind}", size, timing, R_EXAMS.get(kind, 0) * size)
+
+    for kind in ("html", "pdf", "md"):
+        if kind not in skip:
+            generate(kind)
+    folder, responses = f"html{size}", f"responses{size}.csv"
+    peer = sympy_seconds(*write_responses(folder, responses, seed))
+    marking = timed(*GRADER, "grade", folder, responses, "--dry-run", "--json", repeats=3)
+    row(f"grade --dry-run --json (sympy: {size / peer:.0f} a second)", size, marking, peer)
+    row("grade, with feedback and report", size, timed(*GRADER, "grade", folder, responses))
+    row("key --json", size, timed(*GRADER, "key", folder, "--json"))
+    for target in ("moodle", "gradescope"):
+        if "export" not in skip:
+            row(f"export {target}", size, timed(*GRADER, "export", folder, target))
+    if "serve" not in skip:
+        seconds, waits, stored = server_load.run(Path(f"served{size}"), size, min(size, 500))
+        assert len(waits) == stored == size
+        row("serve: fetch and hand in", size, (seconds, 0))
+
+
+def time_one_student(exercise, seed):
+    timed(*GRADER, "generate", exercise, "--students", 1, "--ask", ",".join(TEN), "--out", "one")
+    with open_folder(Path("one")) as opened:
+        (problem,) = next(all_students(opened.database)).problems
+    (answers,) = class_answers([problem], TEN, random.Random(seed), faulty=1)
+    lines = (f"{stage} = {text}" for stage, text in answers.items() if text)
+    Path("answers.txt").write_text("\n".join(lines), encoding="utf-8")
+    pairs = (f"{x},{y}" for x, y in zip(problem.x, problem.y, strict=True))
+    Path("data.csv").write_text("\n".join(("x,y", *pairs)), encoding="utf-8")
+    sheet = "one/sheets/s0001.html"
+    sympy = timed(sys.executable, "-c", "import sympy", repeats=9)
+    row('python -c "import sympy"', 0, sympy)
+    for job in (f"check {sheet} answers.txt", "check data.csv answers.txt"):
+        row(job.replace(sheet, "SHEET"), 0, timed(*GRADER, *job.split(), repeats=9), sympy[0])
+    for job in (f"submit {sheet} answers.txt", "solve data.csv", "solve data.csv --json"):
+        row(job.replace(sheet, "SHEET"), 0, timed(*GRADER, *job.split(), repeats=5))
+    for job in ("practice", "exercises", "mistakes", "demo"):
+        row(job, 0, timed(*GRADER, job, typed="quit\n", repeats=3))
+
+
+def main():
+    usable = [
+        name
+        for name in bundled_names()
+        if (each := load_exercise(name)).gives == ("data", "plot")
+        and each.data.shapes == ("linear",)
+        and not each.data.x
+    ]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--sizes", default="30,1000,10000")
+    parser.add_argument("--exercise", default=secrets.choice(usable))
+    parser.add_argument("--seed", default=secrets.token_hex(4))
+    parser.add_argument("--skip", default="", help="any of pdf,md,export,serve,single")
+    options = parser.parse_args()
+    skip = options.skip.split(",")
+    print(f"{options.exercise}, seed {options.seed}, {os.cpu_count()} cores\n")
+    print("| Job | Students | Time | Each | Against the peer | Memory |\n" + "|---" * 6 + "|")
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        os.environ["GRADER_DRAFTS"] = str(Path("drafts").resolve())
+        if "single" not in skip:
+            time_one_student(options.exercise, options.seed)
+        for size in map(int, options.sizes.split(",")):
+            time_class(options.exercise, size, options.seed, skip)
+
+
+if __name__ == "__main__":
+    main()
