@@ -40,7 +40,11 @@ _A_SENTENCE = 6
 
 def pairs_in_rows(rows: Sequence[Row]) -> list[Pair]:
     pairs: list[Pair] = []
-    for scope, commented, section in _sections(rows):
+    sections = list(_sections(rows))
+    for scope, commented, section in sections:
+        # The one comment above the sheet code is the homework's title, whatever it looks like.
+        if commented and len(sections) == 2 and section and section[0][0].startswith("sheet code"):
+            scope = ""
         # A heading with a bare answer beneath it is that answer's label.
         found = _joined([(scope, ""), *pieces_in(section)])
         if scope and (under := found.pop(0)[1]):
