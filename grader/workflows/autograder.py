@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from grader.authoring.settings_files import assignment_points
 from grader.errors import DataError, StudentError
-from grader.files.answers import Pairs, read_answers, take_identity
+from grader.files.answers import Pairs, parse_answers, take_identity
 from grader.files.atomic import write_file
+from grader.files.zips import folder_members
 from grader.lms.gradescope import Metadata, Results, User, read_metadata
 from grader.lms.gradescope_zip import ASSIGNMENT
 from grader.rendering.wording import Wording
@@ -84,21 +85,15 @@ def _sheet_of(user: User | None, coded: Student | None, roster: Roster) -> Stude
 
 def _read(submission: Path, wording: Wording, notes: list[str]) -> Pairs:
     """The pairs in all the files. Each file that cannot be read gets a note."""
-    files = [
-        path
-        for path in sorted(submission.rglob("*"))
-        if path.is_file()
-        and not path.is_symlink()
-        and not any(p.startswith((".", "__MACOSX")) for p in path.relative_to(submission).parts)
-    ]
+    files = folder_members(submission)
     if len(files) > _MOST_FILES:
         raise StudentError(wording.text("gradescope.too_many_files", most=str(_MOST_FILES)))
     pairs: Pairs = []
-    for path in files:
+    for file in files:
         try:
-            pairs += read_answers(path)
+            pairs += parse_answers(file.read(), file.name)
         except DataError as error:
-            notes.append(f"{str(error).replace(str(path), path.name)}.")
+            notes.append(f"{error}.")
     return pairs
 
 
