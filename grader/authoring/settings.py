@@ -1,7 +1,7 @@
 """What an instructor may change after issuing an assignment: the contents of assignment.toml."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -35,6 +35,22 @@ class Exceptions(Table, frozen=True):
     due: datetime | None = None
     attempts: Attempts | None = None
     score: Annotated[float, Meta(ge=0)] | None = None
+    # In place of whatever the times say.
+    days_late: Annotated[int, Meta(ge=0)] | None = None
+
+
+class Decision(Table, frozen=True):
+    """What the instructor has settled about one submission on the review list."""
+
+    # Whose it is, and the code of the sheet to mark it against.
+    student: str = ""
+    sheet: str = ""
+    # Answers in place of, or beside, those that were read: text or numbers.
+    answers: dict[str, Any] = {}
+    # To take its marks as they stand, to leave it out, or to count it above all other attempts.
+    accept: bool = False
+    ignore: bool = False
+    counts: bool = False
 
 
 class Settings(Table, frozen=True):
@@ -49,8 +65,13 @@ class Settings(Table, frozen=True):
     feedback: FeedbackLevel = "solution"
     due: datetime | None = None
     time_zone: str | None = None
+    # The zone of the times in downloads that do not give one.
+    download_time_zone: str | None = None
     attempts: Attempts | None = None
     keep: Literal["last", "best", "first"] = "last"
     late: Late = Late()
     sections: dict[str, Section] = {}
     students: dict[str, Exceptions] = {}
+    submissions: dict[str, Decision] = {}
+    # Whether a file that cannot be read, beside a full set of answers, is just their working.
+    working_attached: bool = False

@@ -1,16 +1,79 @@
-"""Reading a class list."""
+"""Reading a class list: any LMS's gradebook, or a plain table."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.errors import InstructorError
-from grader.files.tables import read_table
+from grader.files.tables import Table, read_table
+from grader.lms import moodle
+from grader.lms.columns import Identity, role_of
+from grader.lms.systems import as_gradebook
+from grader.store.identity import fold
 from grader.store.records import Person
 
 
 def read_roster(path: Path) -> list[Person]:
-    table = read_table(path).from_header(lambda cells: "id" in map(str.lower, cells))
-    if table is None:
-        raise InstructorError(f"{path}: no column is headed id")
-    header = [cell.lower() for cell in table.rows[0].cells]
-    rows = (dict(zip(header, row.cells, strict=False)) for row in table.rows[1:])
-    return [Person(row["id"], row.get("name", ""), row.get("email", "")) for row in rows]
+    people: dict[str, tuple[str, Person]] = {}
+    for place, person in _listed(read_table(path)):
+        if not person.id:
+            raise InstructorError(f"{place}: {person.name or 'this row'} has no id or e-mail")
+        first_place, first = people.setdefault(fold(person.id), (place, person))
+        # Someone in two sections is listed twice.
+        if (first.name, first.ids) != (person.name, person.ids):
+            raise InstructorError(
+                f"{place}: the id {person.id} is on {first_place.rpartition(', ')[2]} too; "
+                "each student needs their own"
+            )
+    if not people:
+        raise InstructorError(f"{path}: there are no students in it")
+    return [person for _, person in people.values()]
+
+
+def _listed(table: Table) -> Iterator[tuple[str, Person]]:
+    gradebook = as_gradebook(table)
+    if gradebook is None:
+        yield from _plain(table)
+        return
+    for line in gradebook.lines:
+        person = line.account.person
+        if gradebook.system == moodle.NAME and line.key:
+            if not person.id:
+                raise InstructorError(
+                    f"{line.source}: this worksheet does not say who the participants are. Use "
+                    "Moodle's gradebook export as the roster, and give this file to grade"
+                )
+            person = replace(person, other_ids=(*person.other_ids, moodle.participant_id(line.key)))
+        yield line.source, person
+
+
+def _plain(whole: Table) -> Iterator[tuple[str, Person]]:
+    def names_an_id(cells: list[str]) -> bool:
+        return any(found[0] in ("id", "email") for found in map(role_of, cells) if found)
+
+    def wide_header(cells: list[str]) -> bool:
+        return sum(map(bool, cells)) > 1 and names_an_id(cells)
+
+    table = whole.from_header(wide_header) or whole.from_header(names_an_id) or whole
+    header = table.rows[0].cells if table.rows else []
+    rows = table.rows[1:]
+    identity = Identity(header, rows)
+    if not identity.has_id or any("@" in cell for cell in header):
+        raise InstructorError(
+            f"{table.source}: no column is headed id or email; "
+            "a roster needs one, and may have name and section"
+        )
+    # Moodle's list of participants, in a language whose headers we do not know.
+    translated = not any(map(role_of, header[:2])) and identity.columns["email"] == [2]
+    for row in rows:
+        if any(row.cells[len(header) :]):
+            raise InstructorError(
+                f"{table.place(row)}: {len(row.cells)} cells, in a table of {len(header)}; "
+                "put quotes round a name that has a comma"
+            )
+        person = identity.person(row.cells)
+        if translated:
+            person = replace(person, name=" ".join(row.cells[:2]).strip())
+        if row.cells != header:
+            yield table.place(row), person

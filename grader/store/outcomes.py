@@ -4,8 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.authoring.settings import FeedbackLevel
 from grader.marking.results import ProblemMarks
-from grader.store.records import Student
+from grader.store.records import Student, Submission
 
 Status = Literal["graded", "no_submission", "needs_review"]
 
@@ -23,10 +24,14 @@ class Outcome(Struct, frozen=True, kw_only=True, gc=False):
     source: str = ""
     # For the student: why the score is not just the sum of the marks.
     notes: tuple[str, ...] = ()
+    # How much the student may be shown now. The solution waits until the mark is final.
+    level: FeedbackLevel = "hint"
+    # The files or the row of the attempt that counts.
+    submissions: tuple[Submission, ...] = ()
 
 
 class Review(Struct, frozen=True, kw_only=True):
-    """Something that only the instructor can settle. `settle` spells out how."""
+    """Something that only the instructor can settle. `settle` spells out how, in `backticks`."""
 
     source: str
     reason: str
@@ -40,3 +45,5 @@ class ClassResults(Struct, frozen=True):
 
     outcomes: list[Outcome]
     reviews: list[Review]
+    # For the instructor: what is worth knowing, and holds up no mark.
+    notes: list[str] = []

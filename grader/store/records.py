@@ -49,3 +49,26 @@ class Submission(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False
     # Whether the LMS itself called it late.
     late: bool = False
     trouble: str = ""
+    # Whether `time` is good for putting attempts in order, and for nothing else.
+    guessed: bool = False
+    # The LMS that it came through, its own key for the sender, and its own name for the file.
+    system: str = ""
+    account: str = ""
+    file: str = ""
+    # A student's files with one `origin` and one `bundle` were handed in together.
+    bundle: str = ""
+    # The path that `grade` was given, the row there, and the number of the run that first read it.
+    origin: str = ""
+    row: int = 0
+    run: int = 0
+    # Tells one unreadable file from another.
+    checksum: str = ""
+
+
+class Account(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What an LMS's gradebook says of one person, and of the work that they last handed in."""
+
+    person: Person
+    time: datetime | None = None
+    late: bool = False
+    draft: bool = False

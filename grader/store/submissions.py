@@ -1,6 +1,7 @@
-"""Every submission, as it arrived. None is ever changed or removed: marks are derived."""
+"""Every submission, as it arrived. No answer is ever changed or removed: marks are derived."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
 from typing import NamedTuple
 
 import msgspec
@@ -18,12 +19,42 @@ class Stored(NamedTuple):
     submission: Submission
     student: str | None = None
 
+    @property
+    def reference(self) -> str:
+        """Its name in assignment.toml, which is the same in every download that holds it."""
+        each = self.submission
+        sender = self.student, each.ids, each.name, each.code, each.account
+        time = None if each.guessed else each.time
+        return fingerprint(sender, each.answers, each.checksum, time)[:10]
+
+
+def joint_reference(parts: Sequence[Stored]) -> str:
+    """The name of files that were handed in together. Only those with answers bear on it."""
+    references = sorted({part.reference for part in with_answers(parts)})
+    return references[0] if len(references) == 1 else fingerprint(references)[:10]
+
+
+def with_answers(parts: Sequence[Stored]) -> Sequence[Stored]:
+    """Those that hold answers, or else them all."""
+    return [part for part in parts if part.submission.answers] or parts
+
+
+def fingerprint(*parts: object) -> str:
+    return blake2b(msgspec.json.encode(parts), digest_size=12).hexdigest()
+
 
 def save_submissions(database: Database, arrivals: Iterable[tuple[Stored, bytes | None]]) -> None:
     """Store each with the file that it came from, unless its digest is already there."""
     rows = ((s.digest, s.student, as_json(s.submission), original) for s, original in arrivals)
     with database.transaction():
         database.connection.executemany("INSERT OR IGNORE INTO submissions VALUES (?,?,?,?)", rows)
+
+
+def relabel_submissions(database: Database, moved: Iterable[Stored]) -> None:
+    """Record where submissions that are already stored have now been found."""
+    rows = ((as_json(each.submission), each.digest) for each in moved)
+    with database.transaction():
+        database.connection.executemany("UPDATE submissions SET record = ? WHERE digest = ?", rows)
 
 
 def stored_submissions(database: Database, student: str | None = None) -> list[Stored]:

@@ -1,0 +1,20 @@
+"""Work on paper: the workbook into which someone types the answers."""
+
+from collections.abc import Iterable, Sequence
+
+from grader.files.spreadsheets import xlsx_bytes
+from grader.rendering.voice import Voice
+from grader.store.records import Student
+
+NAME = "paper"
+HEADER = ("student", "name", "section", "code")
+
+
+def responses_workbook(voices: Sequence[Voice], students: Iterable[Student]) -> bytes:
+    """A row for each student, by section, and an empty cell of text for each answer."""
+    labels = [voice.label(stage) for voice in voices for stage in voice.exercise.ask]
+    rows = [
+        (each.person.id, each.person.name, each.person.section, each.code, *[""] * len(labels))
+        for each in sorted(students, key=lambda student: student.person.section)
+    ]
+    return xlsx_bytes([(*HEADER, *labels), *rows], "Responses", frozen=2)

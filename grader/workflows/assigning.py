@@ -1,0 +1,109 @@
+"""Sorting all that has been handed in by student, and setting aside what is nobody's for sure."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.store.holdings import Holdings
+from grader.store.records import Student, Submission
+from grader.store.submissions import Stored, joint_reference
+from grader.workflows.matching import Match, Matcher, Roster
+from grader.workflows.rulings import Rulings
+
+# Submissions, each with its place in the order of arrival.
+Arrivals = list[tuple[int, Stored]]
+
+
+class Unassigned(NamedTuple):
+    parts: list[Stored]
+    maybe: Sequence[Student]
+
+
+class Assigned(NamedTuple):
+    """`by_student` goes by the id that the student goes by."""
+
+    by_student: dict[str, Arrivals]
+    unassigned: list[Unassigned]
+
+
+def assign(holdings: Holdings, roster: Roster, matcher: Matcher, rulings: Rulings) -> Assigned:
+    by_student: dict[str, Arrivals] = defaultdict(list)
+    unsure: list[tuple[Arrivals, Student]] = []
+    unmatched: list[tuple[Arrivals, Sequence[Student]]] = []
+    for group in _handed_in_together(holdings.stored):
+        match = None
+        if rulings:
+            decision = rulings.on(joint_reference([stored for _, stored in group]))
+            kept = [(at, each) for at, each in group if not rulings.on_submission(each).ignore]
+            # A line that leaves out the one readable file leaves out its attempt.
+            if decision.ignore or not kept:
+                continue
+            group = kept
+            match = Match(rulings.student(decision), by_id=True) if decision.student else None
+        match = match or _match(group, roster, matcher)
+        if match.student is None:
+            unmatched.append((group, match.maybe))
+        elif match.by_id or not _sender(group[0][1].submission):
+            by_student[match.student.person.id] += group
+        else:
+            unsure.append((group, match.student))
+    # A code or a name is not enough where two different senders lay claim to one student.
+    senders = defaultdict(set)
+    for group, student in unsure:
+        for _, stored in (*group, *by_student.get(student.person.id, ())):
+            if stored.digest not in holdings.outdated:
+                senders[student.person.id, stored.submission.system].add(_sender(stored.submission))
+    for group, student in unsure:
+        rivals = senders[student.person.id, group[0][1].submission.system] - {""}
+        if len(rivals) > 1 and group[0][1].digest not in holdings.outdated:
+            unmatched.append((group, [student]))
+        else:
+            by_student[student.person.id] += group
+    return Assigned(by_student, _outstanding(unmatched, by_student, holdings.outdated))
+
+
+def _handed_in_together(stored: list[Stored]) -> list[Arrivals]:
+    """An LMS vouches that the files of an attempt have one sender, so one code serves them all."""
+    groups: dict[object, Arrivals] = defaultdict(list)
+    for at, each in enumerate(stored):
+        sent = each.submission
+        groups[(sent.system, sent.account, sent.bundle) if sent.account else at].append((at, each))
+    return list(groups.values())
+
+
+def _match(group: Arrivals, roster: Roster, matcher: Matcher) -> Match:
+    first = group[0][1]
+    if first.student is not None:
+        return Match(roster.by_id.get(first.student), by_id=True)
+    if len(group) == 1:
+        return matcher.match(first.submission)
+    matches = [matcher.match(stored.submission) for _, stored in group]
+    found = {match.student.person.id: match.student for match in matches if match.student}
+    if len(found) > 1:
+        return Match(None, list(found.values()))
+    return max(matches, key=lambda match: (match.by_id, bool(match.student), len(match.maybe)))
+
+
+def _sender(submission: Submission) -> str:
+    """Who it is from in the words of the LMS or the table. A file's own word counts for less."""
+    return submission.account or ("" if submission.bundle else " ".join(submission.ids).casefold())
+
+
+def _outstanding(
+    unmatched: list[tuple[Arrivals, Sequence[Student]]],
+    by_student: dict[str, Arrivals],
+    outdated: set[str],
+) -> list[Unassigned]:
+    """Less what has since been taken out of its file, or sent again with a name that we know."""
+    if not unmatched:
+        return []
+    known = (stored.submission for each in by_student.values() for _, stored in each)
+    last_run = {s.answers: s.run for s in sorted(known, key=lambda s: s.run) if s.answers}
+    waiting = {}
+    for group, maybe in sorted(unmatched, key=lambda each: each[0][0][0]):
+        parts = [stored for _, stored in group]
+        sent = [stored.submission for stored in parts]
+        again = any(last_run.get(s.answers, -1) > s.run and not s.account for s in sent)
+        if not again and parts[0].digest not in outdated:
+            waiting[joint_reference(parts)] = Unassigned(parts, maybe)
+    return list(waiting.values())

@@ -1,0 +1,128 @@
+"""Finding the classmate whose data a set of answers fits, without comparing every pair.
+
+Whole-number means coincide all the time in a large class. So a fit counts only where the number
+of classmates who would fit as well by chance is very small.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from grader.marking.acceptance import Acceptance
+from grader.marking.problem import mark_problem
+from grader.marking.results import ProblemMarks, StageMark
+from grader.marking.scheme import Scheme
+from grader.regression.stages import numeric_stages
+from grader.store.records import Student
+
+FEWEST_STAGES = 3
+_BY_CHANCE = 0.05
+_MOST_SCANNED, _MOST_TRIED = 3000, 3
+# Each of these follows from the other, so the two are one piece of evidence.
+_SAME = {"sd_x": "sxx", "sd_y": "syy", "sum_x": "mean_x", "sum_y": "mean_y"}
+_SAME |= {"r_squared": "r", "std_error": "sse"}
+
+
+class Fit(NamedTuple):
+    """The answers at `stages` are wrong on the student's own sheet, and right on this one."""
+
+    classmate: Student
+    stages: list[str]
+
+
+class Classmates:
+    """One problem's right answers for the whole class, each stage's in order of size."""
+
+    def __init__(self, students: Sequence[Student], problem: int, scheme: Scheme) -> None:
+        self._students = students
+        self._problem = problem
+        self._scheme = scheme
+        self._stages = numeric_stages(scheme.ask)
+        self._keys: dict[str, list[float]] = {}
+        self._sorted: dict[str, tuple[list[float], list[int]]] = {}
+
+    def fit(self, own: Student, answers: Mapping[str, str], marks: ProblemMarks) -> Fit | None:
+        if marks.score == marks.out_of:
+            return None
+        numbers = _numbers(marks)
+        wrong = [stage for stage, mark in numbers.items() if mark.verdict != "correct"]
+        # Work that one fault of the student's own explains needs no other explanation.
+        faults = [stage for stage in wrong if numbers[stage].verdict != "follow_through"]
+        unexplained = any(numbers[stage].verdict == "wrong" for stage in faults)
+        if len(wrong) < FEWEST_STAGES or len(faults) < 2 or not unexplained:
+            return None
+        windows = {stage: self._window(stage, mark.value or 0.0) for stage, mark in numbers.items()}
+        for at in self._shortlist({stage: windows[stage] for stage in wrong}):
+            classmate = self._students[at]
+            near = [s for s, (low, high, _) in windows.items() if low <= self._keys[s][at] <= high]
+            if classmate.code == own.code or not self._telling(near, faults, numbers, windows):
+                continue
+            theirs = _numbers(
+                mark_problem(classmate.problems[self._problem], self._scheme, answers)
+            )
+            fitting = [s for s in wrong if s in theirs and theirs[s].verdict == "correct"]
+            if len(fitting) >= FEWEST_STAGES:
+                return Fit(classmate, fitting)
+        return None
+
+    def _window(self, stage: str, value: float) -> tuple[float, float, range]:
+        """The keys for which this value would be right, and their places in the sorted list."""
+        if not self._keys:
+            problems = (student.problems[self._problem] for student in self._students)
+            self._keys = {name: [] for name in self._stages}
+            for problem in problems:
+                keys = Acceptance(problem, self._scheme, self._stages).keys
+                for name, column in self._keys.items():
+                    column.append(keys[name])
+        if stage not in self._sorted:
+            order = sorted(range(len(self._students)), key=self._keys[stage].__getitem__)
+            self._sorted[stage] = sorted(self._keys[stage]), order
+        values = self._sorted[stage][0]
+        margin = 1.001 * self._scheme.precision_of(stage).allowance(value)
+        low, high = value - margin, value + margin
+        return low, high, range(bisect_left(values, low), bisect_right(values, high))
+
+    def _shortlist(self, windows: Mapping[str, tuple[float, float, range]]) -> list[int]:
+        """The few who are near at most stages, looking only where few are near at all."""
+        hits: Counter[int] = Counter()
+        scanned = 0
+        for stage, (_, _, places) in sorted(windows.items(), key=lambda each: len(each[1][2])):
+            scanned += len(places)
+            if scanned > _MOST_SCANNED:
+                break
+            hits.update(self._sorted[stage][1][places.start : places.stop])
+
+        def nearness(at: int) -> int:
+            return sum(low <= self._keys[s][at] <= high for s, (low, high, _) in windows.items())
+
+        likeliest = [at for at, _ in hits.most_common(30)]
+        return sorted(likeliest, key=nearness, reverse=True)[:_MOST_TRIED]
+
+    def _telling(
+        self,
+        near: list[str],
+        faults: list[str],
+        numbers: Mapping[str, StageMark],
+        windows: Mapping[str, tuple[float, float, range]],
+    ) -> bool:
+        if len(set(near) & set(faults)) < 2:
+            return False
+        size = len(self._students)
+        others = {_SAME.get(stage, stage): len(windows[stage][2]) - 1 for stage in near}
+        chance = float(size)
+        for count in others.values():
+            chance *= max(count, 0.1) / size
+        # Any of the answers might have been the ones to fit.
+        return chance * 3.0 ** (len(numbers) - len(near)) < _BY_CHANCE or len(near) == len(numbers)
+
+
+def _numbers(marks: ProblemMarks) -> dict[str, StageMark]:
+    """The numeric answers, with an equation as its two coefficients."""
+    numbers: dict[str, StageMark] = {}
+    for stage, mark in marks.stages.items():
+        if mark.parts:
+            numbers = mark.parts | numbers
+        elif mark.value is not None:
+            numbers[stage] = mark
+    return numbers
