@@ -104,7 +104,9 @@ class Labels:
             return self._named(label, range(len(self._schemes)))
         first, second, rest = int(numbered[1]), numbered[2], numbered[3]
         headed = re.match(r"\W*(?:problem|part)", label, re.IGNORECASE) and _words(rest)
-        if second is None and (headed or len(self._schemes) > 1):
+        if second is None and headed and len(self._schemes) == 1:
+            return self._named(rest, [0])  # the number could be the problem's or the question's
+        if second is None and len(self._schemes) > 1:
             if not 1 <= first <= len(self._schemes):
                 return "unknown"
             return self._named(rest, [first - 1]) if _words(rest) else "which_problem"

@@ -35,7 +35,7 @@ def student_entry(
 def _problem_entry(
     voice: Voice, problem: Problem, marks: ProblemMarks, level: FeedbackLevel
 ) -> dict[str, Any]:
-    stages = {}
+    stages: dict[str, dict[str, Any]] = {}
     for stage, mark in marks.stages.items():
         entry = stages[stage] = {
             "typed": mark.typed,

@@ -11,8 +11,7 @@ from grader.authoring.assignment import Assignment
 from grader.authoring.toml_files import TomlFile
 from grader.errors import AuthorError
 from grader.files.text import read_text
-from grader.rendering.numerals import Numerals
-from grader.rendering.voice import Voice
+from grader.rendering.voice import Voice, voices_of
 from grader.rendering.wording import Wording, read_changes
 
 if TYPE_CHECKING:
@@ -32,11 +31,7 @@ class Kit:
         self.wording = Wording(changes)
 
     def voices(self, assignment: Assignment) -> tuple[Voice, ...]:
-        numerals, several = Numerals(assignment.decimal_mark), len(assignment.exercises) > 1
-        return tuple(
-            Voice(exercise, self.wording, numerals, number if several else None)
-            for number, exercise in enumerate(assignment.exercises, 1)
-        )
+        return voices_of(assignment, self.wording)
 
     def render(self, name: str, /, **context: Any) -> str:
         """Fill a template. Give it plain data only: a template may have come from a stranger."""

@@ -3,6 +3,7 @@
 from collections import ChainMap
 from collections.abc import Sequence
 
+from grader.authoring.assignment import Assignment
 from grader.authoring.exercise import Exercise, Variable
 from grader.marking.precision import Precision
 from grader.regression.formula import Formula
@@ -105,6 +106,14 @@ class Voice:
             return items[0]
         first = tuple(part for item in items[:-1] for part in (", ", *item))[1:]
         return self.say("words.and", first=first, last=items[-1])
+
+
+def voices_of(assignment: Assignment, wording: Wording) -> tuple[Voice, ...]:
+    numerals, several = Numerals(assignment.decimal_mark), len(assignment.exercises) > 1
+    return tuple(
+        Voice(exercise, wording, numerals, number if several else None)
+        for number, exercise in enumerate(assignment.exercises, 1)
+    )
 
 
 def _unit(variable: Variable) -> str:

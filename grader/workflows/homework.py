@@ -15,9 +15,8 @@ from grader.marking.problem import read_answer
 from grader.marking.reading import Reading, Unreadable
 from grader.regression.problem import Problem
 from grader.rendering.document import Question, plain
-from grader.rendering.numerals import Numerals
 from grader.rendering.sheet import questions
-from grader.rendering.voice import Voice
+from grader.rendering.voice import Voice, voices_of
 from grader.rendering.wording import Wording
 from grader.store.public import PublicSheet
 
@@ -72,13 +71,8 @@ class Homework:
 
     @classmethod
     def of_sheet(cls, sheet: PublicSheet) -> "Homework":
-        assignment, wording = sheet.assignment, Wording(sheet.wording)
-        numerals, several = Numerals(assignment.decimal_mark), len(sheet.problems) > 1
-        voices = [
-            Voice(exercise, wording, numerals, number if several else None)
-            for number, exercise in enumerate(assignment.exercises, 1)
-        ]
-        return cls(voices, sheet.problems, sheet.options, assignment.title, sheet.code)
+        voices = voices_of(sheet.assignment, Wording(sheet.wording))
+        return cls(voices, sheet.problems, sheet.options, sheet.assignment.title, sheet.code)
 
     @cached_property
     def asked(self) -> list[Asked]:

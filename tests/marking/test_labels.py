@@ -20,7 +20,7 @@ def stages(*labels, **scheme):
         ("mean_y", ["ȳ", "y bar", "average of y"]),
         ("r", ["R", "Correlation", "Pearson's r", "Find r", "3)"]),
         ("slope", ["b1", "b₁", "m", "Slope (b1)", "What is the slope of the regression line?"]),
-        ("slope", ["1.slope", "2. slope"]),
+        ("slope", ["1.slope", "2. slope", "Problem 4: slope"]),
         ("intercept", ["y-intercept", "b0", "β0", "c"]),
         ("sum_x", ["Σx", "∑x", "6. Σx"]),
         ("sd_x", ["sx", "s_x", "σx", "standard deviation of x"]),
