@@ -51,7 +51,8 @@ class TomlFile:
     def convert(self, kind: type[T], content: Any = None, within: tuple[str, ...] = ()) -> T:
         """The file, or the `content` that stands `within` it, as a record."""
         content = self.content if content is None else content
-        self._top_keys = () if within else getattr(kind, "__struct_fields__", ())
+        if not within:
+            self._top_keys = getattr(kind, "__struct_fields__", ())
         self._check_keys(msgspec.inspect.type_info(kind), content, within)
         try:
             return msgspec.convert(content, kind)

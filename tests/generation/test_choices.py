@@ -1,0 +1,162 @@
+"""The right option of each choice stage, against the data and the story."""
+
+from collections import Counter
+from statistics import correlation, linear_regression
+
+import pytest
+from msgspec.structs import replace
+
+from grader.authoring.assignment import Assignment
+from grader.authoring.exercise_files import bundled_names, load_exercise, request_for
+from grader.errors import AuthorError
+from grader.generation.choices import QUESTIONS
+from grader.generation.generator import Generator
+from grader.generation.recipe import Recipe
+from grader.marking.choice_mistakes import CHOICE_MISTAKES
+from grader.regression.problem import Problem
+from grader.regression.stages import CHOICE_STAGES
+from grader.rendering.choices import line_caveat, option_feedback, option_texts, right_option
+from grader.rendering.document import plain
+from grader.rendering.kit import Kit
+
+
+def drawn(name, ask=None, count=40, **recipe):
+    exercise = load_exercise(name, ask)
+    exercise = replace(exercise, data=Recipe(**recipe)) if recipe else exercise
+    return list(map(Generator(request_for(exercise)).draw, map(str, range(count))))
+
+
+def right(problem, stage):
+    (option,) = (each for each in problem.choices[stage] if each.mistake is None)
+    return option
+
+
+def voice_of(name):
+    return Kit().voices(Assignment(title="", exercises=(load_exercise(name),)))[0]
+
+
+def test_direction_and_strength_follow_r():
+    seen = set()
+    for p in drawn("river-mayflies"):
+        r = correlation(p.x, p.y)
+        way = "none" if abs(r) < 0.2 else "positive" if r > 0 else "negative"
+        size = "weak" if abs(r) < 0.3 else "strong" if abs(r) > 0.85 else "moderate"
+        assert (right(p, "direction").key, right(p, "strength").key) == (way, size)
+        assert size != "moderate" or 0.5 < abs(r) < 0.7
+        seen |= {way, size}
+    assert len(seen) == 6
+
+
+def test_the_outlier_is_the_point_whose_removal_helps_most_and_its_pull_is_as_said():
+    effects = set()
+    for p in drawn("tree-heights"):
+        effects.add(effect := right(p, "outlier_effect").key)
+        rests = [(p.x[:i] + p.x[i + 1 :], p.y[:i] + p.y[i + 1 :]) for i in range(len(p.x))]
+        best = max(rests, key=lambda rest: correlation(*rest))
+        if right(p, "outlier").key == "none":
+            assert effect == "unchanged"
+            assert correlation(*best) - correlation(p.x, p.y) < 0.05
+        else:
+            assert {right(p, "outlier").figures["point_x"]} == set(p.x) - set(best[0])
+            steeper = linear_regression(*best).slope > linear_regression(p.x, p.y).slope
+            assert effect == ("steeper" if steeper else "flatter")
+    assert effects == {"steeper", "flatter", "unchanged"}
+
+
+def test_a_residual_goes_by_the_stated_line():
+    for p in drawn("taxi-fares"):
+        g = p.given
+        above = g["residual_y"] > g["intercept"] + g["slope"] * g["residual_x"]
+        assert right(p, "residual_meaning").key == ("positive_under" if above else "negative_over")
+
+
+def test_trust_goes_by_the_range():
+    found = {
+        (min(p.x) < p.given["predict_at"] < max(p.x), right(p, "prediction_trust").key)
+        for p in drawn("child-height")
+    }
+    assert found == {(True, "inside"), (False, "outside")}
+
+
+def test_the_sign_of_the_slope_is_that_of_r():
+    found = {(p.given["r"] > 0, right(p, "slope_sign").key) for p in drawn("rain-and-yield")}
+    assert found == {(True, "positive"), (False, "negative")}
+
+
+@pytest.mark.parametrize(
+    ("name", "stage", "key"),
+    [
+        ("ice-cream-rescues", "causation", "association"),
+        ("caffeine-tapping", "causation", "cause"),
+        ("child-height", "intercept_meaning", "no_meaning"),
+        ("yeast-growth", "form", "exponential"),
+        ("yeast-growth", "line_suitable", "curved"),
+        ("typing-practice", "form", "logarithmic"),
+        ("typing-practice", "residual_pattern", "curve"),
+        ("wheat-fertiliser", "form", "quadratic"),
+        ("shoe-size-quiz", "line_suitable", "none"),
+        ("heating-gas", "residual_pattern", "scatter"),
+    ],
+)
+def test_the_story_settles_the_option(name, stage, key):
+    assert {right(p, stage).key for p in drawn(name, count=10)} == {key}
+
+
+def test_the_right_option_moves_about():
+    problems = drawn("cricket-chirps", count=200)
+    places = Counter(p.choices["roles"].index(right(p, "roles")) for p in problems)
+    assert len(places) == 4
+    assert min(places.values()) > 30
+
+
+def test_every_stage_can_be_asked_of_an_ordinary_exercise():
+    assert tuple(QUESTIONS) == CHOICE_STAGES
+    (problem,) = drawn("study-hours", CHOICE_STAGES, count=1)
+    assert tuple(problem.choices) == CHOICE_STAGES
+
+
+def test_an_own_table_is_judged_or_refused():
+    x = (1, 2, 3, 4, 5, 6, 7, 8)
+    (doubling,) = drawn("study-hours", ("form",), 1, x=x, y=tuple(2**n for n in x))
+    assert right(doubling, "form").key == "exponential"
+    with pytest.raises(AuthorError, match="strength has no clear right option for this table"):
+        drawn("study-hours", ("strength",), 1, x=x, y=(2, 1, 5, 3, 8, 4, 6, 8))
+
+
+def test_every_option_is_worded_and_no_hint_quotes_the_right_one():
+    mistakes, longest, asked = set(), 0, 0
+    for name in bundled_names():
+        voice = voice_of(name)
+        for p in drawn(name, count=12 * bool(set(voice.exercise.ask) & set(QUESTIONS))):
+            for stage, options in p.choices.items():
+                _, answer, why = map(plain, right_option(voice, p, stage))
+                texts = list(map(plain, option_texts(voice, p, stage)))
+                hints = [
+                    plain(part)
+                    for place, option in enumerate(options)
+                    if option.mistake
+                    for part in option_feedback(voice, p, stage, place)
+                ]
+                assert "{" not in "".join([*texts, *hints, why])
+                assert not any(answer in hint or why in hint for hint in hints)
+                mistakes |= {option.mistake for option in options}
+                longest += answer == max(texts, key=len)
+                asked += 1
+    assert mistakes == {*CHOICE_MISTAKES, None}
+    assert longest / asked < 0.35
+    for mistake in CHOICE_MISTAKES:
+        assert all(f"mistakes.{mistake}.{p}" in voice.wording for p in ("title", "next", "teach"))
+
+
+@pytest.mark.parametrize(
+    ("y", "words"),
+    [
+        ((1, 2, 4, 8, 16, 32, 64, 128), "curve"),
+        ((2, 4, 7, 8, 10, 13, 1, 16), "One point"),
+        ((5, 1, 6, 2, 2, 7, 1, 5), "so weak"),
+        ((2, 5, 5, 9, 9, 13, 13, 17), None),
+    ],
+)
+def test_a_misleading_line_gets_a_caveat(y, words):
+    caveat = plain(line_caveat(voice_of("study-hours"), Problem(tuple(range(1, 9)), y)))
+    assert words in caveat if words else not caveat
