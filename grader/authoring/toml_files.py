@@ -122,7 +122,7 @@ class TomlFile:
 def _advice(text: str) -> str:
     if re.search(r"=[\s\[]*[“”‘’]", text):
         return '; use straight quotes ("), which a word processor curls'
-    return ""
+    return "; retype any spaces that were copied from a web page" if "\xa0" in text else ""
 
 
 def no_such(what: str, name: str, names: Iterable[str]) -> str:

@@ -74,7 +74,7 @@ QUESTIONS: dict[str, Question] = {
         fixed(
             "vertical",
             **dict.fromkeys(
-                ("horizontal", "perpendicular", "most_points", "halves", "ends"),
+                ("horizontal", "perpendicular", "most_points", "halves"),
                 "least_squares_misread",
             ),
         )

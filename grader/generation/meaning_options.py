@@ -7,7 +7,7 @@ from grader.generation.options import Case, Options, all_of
 
 def fixed(right: str, **wrong: str) -> Callable[[Case], Options]:
     """For a stage whose right option is the same whatever the data."""
-    return lambda case: case.some_of(right, wrong)
+    return lambda case: all_of(right, wrong)
 
 
 def slope_sign(case: Case) -> Options:

@@ -10,7 +10,6 @@ from grader.regression.problem import Option, Problem
 
 # None where the data leave the right option in any doubt.
 Options = list[Option] | None
-_WRONG_OPTIONS = 3
 
 
 class Case(NamedTuple):
@@ -20,11 +19,6 @@ class Case(NamedTuple):
     problem: Problem
     pattern: Pattern
     rng: Random
-
-    def some_of(self, right: str, wrong: Mapping[str, str]) -> Options:
-        """The right option, and a few of the wrong ones."""
-        keys = self.rng.sample([key for key in wrong if key != right], _WRONG_OPTIONS)
-        return all_of(right, {key: wrong[key] for key in keys})
 
 
 def all_of(right: str | None, mistakes: Mapping[str, str]) -> Options:

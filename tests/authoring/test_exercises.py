@@ -73,6 +73,7 @@ def test_the_test_fails_data_that_were_not_screened(grader, monkeypatch):
         ("[0.72, 0.97]", "[0.72, nan]", "not a number that can be used"),
         ('"slope"', '"slpoe"', "line 9, ask: no such stage as 'slpoe'; did you mean 'slope'?"),
         ('case = "student"', "case = “student”", "use straight quotes"),
+        ("case = ", "case =\xa0", "retype any spaces"),
         ("[data]", "[data]\nx = [1, 2, 3]\ny = [1, 2]", "3 x values but 2 y values"),
         ("[data]", '[data]\nx = [1, 2, "NaN"]\ny = [1, 2, 4]', "not a number that can be used"),
         ("[data]", "[data]\nx = [1, 2, 1e400]\ny = [1, 2, 4]", "use larger units"),
