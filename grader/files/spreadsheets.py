@@ -26,8 +26,10 @@ def csv_bytes(
 ) -> bytes:
     """Text that a spreadsheet would run gets an apostrophe. Excel needs the default's BOM."""
     out = io.StringIO()
-    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-    csv.writer(out, delimiter=separator, quoting=quoting).writerows(map(_safe, r) for r in rows)
+    writer = csv.writer(
+        out, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(map(_safe, row) for row in rows)
     return out.getvalue().encode(encoding, "replace")
 
 

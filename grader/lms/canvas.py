@@ -49,7 +49,7 @@ def read_gradebook(whole: Table) -> Gradebook | None:
     at = {word: words.index(word) for word in words}
     width = at["section"] + 1
     points: list[str] = []
-    lines = []
+    lines: list[Line] = []
     for row in table.rows[1:]:
         cells = row.cells + [""] * (len(header) - len(row.cells))
         user, number, login = (cell_at(cells, at.get(k)) for k in ("id", "sisuserid", "sisloginid"))
@@ -74,8 +74,8 @@ def read_gradebook(whole: Table) -> Gradebook | None:
         rows: list[list[Cell]] = [
             [*header[:width], Verbatim(column.header)],
             ["    Points Possible", *[""] * (width - 1), possible],
-            *([*mark.line.cells[:width], mark.score] for mark in marks),
         ]
+        rows += ([*mark.line.cells[:width], mark.score] for mark in marks)
         return Upload(GRADES, csv_bytes(rows, table.separator, "utf-8"), "Grades > Import")
 
     return Gradebook(NAME, lines, columns, write, decimal_mark_in(points))

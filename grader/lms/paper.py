@@ -11,10 +11,10 @@ HEADER = ("student", "name", "section", "code")
 
 
 def responses_workbook(voices: Sequence[Voice], students: Iterable[Student]) -> bytes:
-    """A row for each student, by section, and an empty cell of text for each answer."""
+    """A row for each student, in the order given, and an empty cell of text for each answer."""
     labels = [voice.label(stage) for voice in voices for stage in voice.exercise.ask]
     rows = [
         (each.person.id, each.person.name, each.person.section, each.code, *[""] * len(labels))
-        for each in sorted(students, key=lambda student: student.person.section)
+        for each in students
     ]
     return xlsx_bytes([(*HEADER, *labels), *rows], "Responses", frozen=2)

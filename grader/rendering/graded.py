@@ -28,6 +28,13 @@ def _opening(voice: Voice, outcome: Outcome) -> list[Paragraph]:
     return [total, *(Paragraph((note,), "note") for note in outcome.notes)]
 
 
+def late_note(voice: Voice, days: int, marks: float, score: float) -> str:
+    """Why the score is less than the marks."""
+    short = voice.numerals.short
+    key = "grading.late_one_day" if days == 1 else "grading.late"
+    return voice.text(key, days=str(days), marks=short(marks, 5), lost=short(marks - score, 5))
+
+
 def outcome_lines(voices: Sequence[Voice], outcome: Outcome) -> list[str]:
     """The score, and then a line for each answer, as plain text."""
     lines = [plain(paragraph.text) for paragraph in _opening(voices[0], outcome)]
@@ -43,9 +50,9 @@ def outcome_lines(voices: Sequence[Voice], outcome: Outcome) -> list[str]:
 
 
 def slips_page(kit: Kit, voices: Sequence[Voice], title: str, outcomes: Sequence[Outcome]) -> str:
-    """A slip for each student who is graded, by section, and then in the roster's order."""
+    """A slip for each student who is graded. Each section starts a new page."""
     slips = []
-    for outcome in sorted(outcomes, key=lambda each: each.student.person.section):
+    for outcome in outcomes:
         if outcome.status == "graded":
             person = outcome.student.person
             blocks: list[Block] = [*_opening(voices[0], outcome)]

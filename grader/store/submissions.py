@@ -25,7 +25,7 @@ class Stored(NamedTuple):
         each = self.submission
         sender = self.student, each.ids, each.name, each.code, each.account
         time = None if each.guessed else each.time
-        return fingerprint(sender, each.answers, each.checksum, time)[:10]
+        return fingerprint(sender, each.answers, each.checksum, time, each.late)[:10]
 
 
 def joint_reference(parts: Sequence[Stored]) -> str:

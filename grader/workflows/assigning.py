@@ -34,12 +34,13 @@ def assign(holdings: Holdings, roster: Roster, matcher: Matcher, rulings: Ruling
         match = None
         if rulings:
             decision = rulings.on(joint_reference([stored for _, stored in group]))
-            kept = [(at, each) for at, each in group if not rulings.on_submission(each).ignore]
+            kept = [(at, one) for at, one in group if not rulings.on_submission(one).ignore]
             # A line that leaves out the one readable file leaves out its attempt.
             if decision.ignore or not kept:
                 continue
             group = kept
-            match = Match(rulings.student(decision), by_id=True) if decision.student else None
+            for each in (decision, *(rulings.on_submission(stored) for _, stored in group)):
+                match = Match(rulings.student(each), by_id=True) if each.student else match
         match = match or _match(group, roster, matcher)
         if match.student is None:
             unmatched.append((group, match.maybe))

@@ -1,15 +1,30 @@
 """One student's submissions, put together into attempts and set in order."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from itertools import pairwise
 
 from grader.authoring.settings import Decision
 from grader.marking.labels import Labels
+from grader.marking.problem import mark_problem
 from grader.marking.results import ProblemMarks
+from grader.marking.scheme import Scheme
+from grader.regression.problem import Problem
 from grader.store.records import Student
 from grader.store.submissions import Stored, joint_reference, with_answers
 from grader.workflows.rulings import UNDECIDED
+
+# A sheet's problems, and the answers to each.
+Work = tuple[Sequence[Problem], Sequence[Mapping[str, str]]]
+
+
+def mark_work(schemes: Sequence[Scheme], work: Work) -> tuple[ProblemMarks, ...]:
+    return tuple(map(mark_problem, work[0], schemes, work[1]))
+
+
+def total(marks: Sequence[ProblemMarks]) -> float:
+    return marks[0].score if len(marks) == 1 else round(sum(each.score for each in marks), 9)
 
 
 class Attempt:
@@ -50,6 +65,10 @@ class Attempt:
         return "; ".join([part.submission.source for part in with_answers(self.parts)])
 
     @property
+    def work(self) -> Work:
+        return self.sheet.problems, self.answers
+
+    @property
     def origin(self) -> str:
         return self.parts[-1].submission.origin
 
@@ -71,6 +90,15 @@ class Attempt:
             mark.verdict == "missing" != theirs.stages[stage].verdict
             for ours, theirs in pairs
             for stage, mark in ours.stages.items()
+        )
+
+    def at_most(self) -> float:
+        """Its score if every answer that was not read were right."""
+        return total(self.marks) + sum(
+            marks.weights.get(stage, 1.0)
+            for marks in self.marks
+            for stage, mark in marks.stages.items()
+            if mark.verdict in ("missing", "unreadable")
         )
 
     def clock(self) -> object:
@@ -100,6 +128,7 @@ def attempts_of(
         Attempt([stored for _, stored in parts], student, labels, parts[-1][0], gone)
         for (_, _, gone), parts in bundles.items()
     ]
+    attempts = _downloaded_once(attempts)
     for attempt in attempts:
         attempt.replaced = attempt.outdated and any(_replaces(o, attempt) for o in attempts)
     joined: list[Attempt] = []
@@ -109,6 +138,18 @@ def attempts_of(
             attempt = Attempt(parts, student, labels, attempt.arrived, attempt.outdated)
         joined.append(attempt)
     return [each for each in attempts if each.replaced] + joined
+
+
+def _downloaded_once(attempts: list[Attempt]) -> list[Attempt]:
+    """Each download of a zip stamps the same work with a new time, which makes no new attempt."""
+    stamped = [a for a in attempts if a.guessed and a.time and a.parts[-1].submission.account]
+    stamped.sort(key=lambda a: (a.time, not a.outdated, a.arrived))
+    repeats = []
+    for earlier, later in pairwise(stamped):
+        if earlier.reference == later.reference:
+            later.arrived = min(earlier.arrived, later.arrived)
+            repeats.append(earlier)
+    return [each for each in attempts if each not in repeats]
 
 
 def _replaces(new: Attempt, old: Attempt) -> bool:

@@ -101,6 +101,8 @@ class Collection:
             return False
         try:
             whole = parse_table(member.read(), source)
+            if not whole.rows:
+                raise DataError(f"{source}: the file is empty")
             if as_gradebook(whole):
                 self.gradebooks.append(whole)
                 return True
@@ -131,7 +133,7 @@ class Collection:
         return across and (expected or (len(table.rows) > 2 and (named or not labelled)))
 
     def _one_students(self, table: Table) -> bool:
-        return 0 < len(table.rows) <= 2 or not self._of_a_class(table, expected=False)
+        return len(table.rows) <= 2 or not self._of_a_class(table, expected=False)
 
 
 def _printable(path: Path) -> str:

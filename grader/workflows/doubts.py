@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from grader.files.documents import PICTURE
 from grader.marking.labels import Labels
 from grader.marking.problem import read_answer
 from grader.marking.reading import Unreadable
+from grader.regression.stages import CHOICE_STAGES
 from grader.rendering.voice import Voice
 from grader.store.outcomes import Review
 from grader.store.records import Student
@@ -14,7 +16,7 @@ from grader.workflows.attempts import Attempt
 from grader.workflows.folder import Folder
 from grader.workflows.review import Way, about, quoted
 
-_COULD_BE_AN_ANSWER = re.compile(r"\d|^\W*\w\W*$")
+_COULD_BE_AN_ANSWER = re.compile(rf"\d|^\W*\w\W*$|{re.escape(PICTURE)}")
 _WHY_STRAY = {
     "unknown": "is not labelled as any question",
     "ambiguous": "has a label that could mean the slope or the intercept",
@@ -24,6 +26,9 @@ _WHY_STRAY = {
 
 def doubts(attempt: Attempt, student: Student, folder: Folder, labels: Labels) -> Iterator[Review]:
     """An answer that was not understood is never a silent zero."""
+    whole = len(attempt.parts) == 1 and not attempt.parts[0].submission.trouble
+    if whole and all(marks.score == marks.out_of > 0 for marks in attempt.marks):
+        return
     lacking = [
         (voice, stage, mark.typed, mark.unreadable)
         for voice, marks in zip(folder.voices, attempt.marks, strict=True)
@@ -34,9 +39,9 @@ def doubts(attempt: Attempt, student: Student, folder: Folder, labels: Labels) -
         yield from _disagreements(attempt, student, folder, labels)
     troubled = [part for part in attempt.parts if part.submission.trouble]
     if not any(attempt.answers):
-        why = troubled[0].submission.trouble if troubled else "no answers were found in it"
+        cause = troubled[0].submission.trouble if troubled else "no answers were found in it"
         zero = review.accept(attempt, "to give it 0")
-        yield about(attempt, student, f"{why}.", review.set_score(student), zero)
+        yield about(attempt, student, f"{cause}.", review.set_score(student), zero)
         return
     for part in troubled:
         reason = f"{review.who(student)}: {part.submission.trouble}."
@@ -73,10 +78,12 @@ def _strays(
         # An empty cell under a question's own header is a blank, whatever else the row holds.
         headed = labels.places(tuple(label for label, _ in last.answers))
         missing = [label for label in missing if labels.places((label,))[0] not in headed]
+    in_words = any(label.rpartition(".")[2] in CHOICE_STAGES for label in missing)
     strays = [
         stray
         for stray in attempt.strays
-        if stray.reason != "not_asked" and (stray.label or _COULD_BE_AN_ANSWER.search(stray.text))
+        if stray.reason != "not_asked"
+        if _COULD_BE_AN_ANSWER.search(stray.text) or (stray.label and in_words)
     ]
     if missing and strays:
         label, text, why = max(strays, key=lambda s: bool(_COULD_BE_AN_ANSWER.search(s.text)))

@@ -18,12 +18,17 @@ def days_late(attempt: Attempt, due: datetime | None, settings: Settings) -> int
         # Only a table's time is the time of handing in. A zip's may be that of the download.
         doubtful = due and time and not attempt.parts[-1].submission.bundle
         return None if attempt.late or doubtful else 0
-    due = due.astimezone(UTC) + timedelta(minutes=settings.late.grace_minutes)
     if time.tzinfo is None and settings.download_time_zone:
         time = time.replace(tzinfo=ZoneInfo(settings.download_time_zone))
     if time.tzinfo is None:
-        return 0 if time.replace(tzinfo=UTC) + _BEHIND <= due else None
-    return max(0, ceil((time - due) / timedelta(days=1)))
+        return None if days_after(time.replace(tzinfo=UTC) + _BEHIND, due, settings) else 0
+    return days_after(time, due, settings)
+
+
+def days_after(time: datetime, due: datetime, settings: Settings) -> int:
+    """Days or parts of days from the end of the grace to a time that has a zone."""
+    over = time - due.astimezone(UTC) - timedelta(minutes=settings.late.grace_minutes)
+    return max(0, ceil(over / timedelta(days=1)))
 
 
 def seems_late(attempt: Attempt, due: datetime | None, settings: Settings) -> bool:
@@ -34,6 +39,6 @@ def seems_late(attempt: Attempt, due: datetime | None, settings: Settings) -> bo
     return days != 0
 
 
-def penalty(days: int, settings: Settings) -> float:
-    """The share of the possible score that is lost."""
-    return min(days * settings.late.per_day, settings.late.most)
+def after_penalty(score: float, out_of: float, days: int, settings: Settings) -> float:
+    lost = min(days * settings.late.per_day, settings.late.most) * out_of
+    return max(0.0, round(score - lost, 9))

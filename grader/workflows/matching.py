@@ -1,4 +1,4 @@
-"""Whose a submission or a gradebook row is: by lasting ids, by sheet code, then by a unique name."""
+"""Whose a submission or a gradebook row is: by ids, by sheet code, then by a unique name."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from grader.lms import canvas, moodle
+from grader.lms import blackboard, canvas, moodle
 from grader.lms.columns import heading
 from grader.store.identity import as_code, fold
 from grader.store.records import Account, Person, Student, Submission
@@ -133,9 +133,13 @@ class Matcher:
     def match(self, submission: Submission) -> Match:
         roster, name = self._roster, submission.name
         found = self._by_account(submission) if submission.account else []
+        # The LMS's word for the sender outranks whatever is written in the file.
+        vouched = bool(found) or not submission.account or submission.system == blackboard.NAME
+        if not vouched and len(named := roster.with_name(name)) == 1:
+            return Match(named[0])
         found = found or roster.with_ids(submission.ids, name)
         if len(found) == 1 and not roster.belies(name, found[0]):
-            return Match(found[0], by_id=True)
+            return Match(found[0], by_id=vouched)
         # A column headed "student" may hold a code or a name.
         owner = next(filter(None, map(roster.with_code, (submission.code, *submission.ids))), None)
         named = next(filter(None, map(roster.with_name, (name, *submission.ids))), [])
@@ -165,7 +169,7 @@ def account_key(system: str, account: str) -> str:
 
 
 def _loosely(identifier: str) -> str:
-    """Less leading zeros, which spreadsheets drop, and the ' or # that is put there to keep them."""
+    """Less leading zeros, which spreadsheets drop, and the ' or # put there to keep them."""
     bare = fold(identifier).lstrip("#'")
     number = _NUMBER.fullmatch(bare)
     return number[1] if number else bare

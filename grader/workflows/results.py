@@ -18,6 +18,7 @@ from grader.rendering.report_tables import report_csvs
 from grader.store.outcomes import ClassResults, Outcome
 from grader.workflows.folder import RESULTS, TEMPLATES, Folder
 from grader.workflows.parallel import Progress, in_batches
+from grader.workflows.publishing import in_print_order
 
 GRADES, WORKBOOK, SLIPS, REPORT = "grades.csv", "grades.xlsx", "slips.html", "report.html"
 FEEDBACK = "feedback"
@@ -56,7 +57,9 @@ def write_results(
     on_paper = any(sent.system == paper.NAME for each in outcomes for sent in each.submissions)
     if on_paper or len(outcomes) <= _ALWAYS_PRINTABLE:
         write_file(out / WORKBOOK, xlsx_bytes(rows, "Grades", frozen=2))
-        write_file(out / SLIPS, slips_page(folder.kit, folder.voices, folder.title, outcomes))
+        by_id = {each.student.person.id: each for each in outcomes}
+        in_order = [by_id[s.person.id] for s in in_print_order([o.student for o in outcomes])]
+        write_file(out / SLIPS, slips_page(folder.kit, folder.voices, folder.title, in_order))
     else:
         for name in (WORKBOOK, SLIPS):
             (out / name).unlink(missing_ok=True)
@@ -90,7 +93,7 @@ def _grade_rows(folder: Folder, results: ClassResults, zero_missing: bool) -> It
         if zero_missing and outcome.status == "no_submission" and person.id not in in_doubt:
             score = 0.0
         percent = None if score is None else round(100 * score / outcome.out_of, 2)
-        points = [
+        points: list[Cell] = [
             marks.weights.get(stage, 1.0) * mark.credit
             for marks in outcome.marks
             for stage, mark in marks.stages.items()
