@@ -70,16 +70,18 @@ def find(
     """
     if finding := following(results, answer.follows):
         return finding
-    precision = acceptance.scheme.precision_of(stage)
-    results = [((acceptance.keys[stage],), 0), *nameable(results, answer)]
-    for points, faults in results:
-        # Round numbers are near so many faulty results that they say nothing of any.
-        for point in points if not faults or answer.telling else ():
-            if cause := too_few_digits(stage, answer, point, precision):
-                return Finding(TOO_FEW_DIGITS, (cause,), faults)
+    precision, key = acceptance.scheme.precision_of(stage), acceptance.keys[stage]
+    if cause := too_few_digits(stage, answer, key, precision):
+        return Finding(TOO_FEW_DIGITS, (cause,))
     finding = _by_formula(acceptance.graph, trail, stage, answer)
     if finding and any(MISTAKES[cause.mistake].screened for cause in finding.causes):
         return finding
+    results = [((key,), 0), *nameable(results, answer)]
+    # A round number is near so many other results that it says nothing of any.
+    for points, faults in results[1:] if answer.telling else ():
+        for point in points:
+            if cause := too_few_digits(stage, answer, point, precision):
+                return Finding(TOO_FEW_DIGITS, (cause,), faults)
     for points, faults in results:
         if cause := slip(stage, answer, points, precision):
             if finding:
@@ -92,8 +94,12 @@ def _by_formula(graph: Graph, trail: Trail, stage: str, answer: Answer) -> Findi
     found: dict[str, tuple[Cause, Branch]] = {}
     for mistake, number, formula in usable_variants(graph, stage):
         if mistake not in found:
-            branch = best_fit(nameable(trail.through(formula, stage), answer), answer.names)
-            if branch:
+            results = trail.through(formula, stage)
+            if not best_fit(results, answer.names):
+                continue
+            # A span too wide to name anything may still hold the very value that was typed.
+            results = nameable(results, answer) + trail.exactly(formula)
+            if branch := best_fit(results, answer.names):
                 found[mistake] = Cause(mistake, (stage,), number), branch
     if not found:
         return None

@@ -1,7 +1,9 @@
 """The values that one student may have held at each step, given what they typed before it."""
 
 from collections.abc import Mapping
+from functools import reduce
 from itertools import product
+from operator import or_
 from typing import NamedTuple
 
 from grader.marking.acceptance import Acceptance
@@ -94,6 +96,20 @@ class Trail:
             for node in self._graph.inputs_at(stage, formula.inputs)
         ]
         return _merged(self._applied(formula, inputs))
+
+    def exactly(self, formula: Formula) -> list[Branch]:
+        """What another formula gives with no rounding: from the key, and from the typed values."""
+        if not self._keys.keys() >= set(formula.inputs) or self._theory is not _NO_THEORY:
+            return []
+        exact: list[Branch] = [((self._keys[name],), 0) for name in formula.inputs]
+        typed = [
+            self._typed.get(name, key) for name, key in zip(formula.inputs, exact, strict=True)
+        ]
+        return [
+            ((result,), reduce(or_, (faults for _, faults in inputs)))
+            for inputs in (exact, typed)
+            for result in sweep(formula, [points for points, _ in inputs])
+        ]
 
     def held(self, node: str) -> list[Branch]:
         """What the student may have carried forward from a step."""

@@ -1,6 +1,7 @@
 """What a student is told about each answer. Short of the solution, no right value is shown."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -190,12 +191,21 @@ def _as_read(voice: Voice, mark: StageMark) -> Text:
     return voice.say("feedback.reading", value=_value(voice, mark), other=other)
 
 
+def _key_as_asked(voice: Voice, problem: Problem, stage: str) -> str:
+    key = problem.floats((stage,))[stage]
+    places = voice.precision(stage).carried_places(key)
+    # Exact arithmetic is slow, and is needed only near a tie or a value that ends.
+    if 0 <= places <= 6 and abs(key) < 1e5 and 1e-3 < 2 * key * 10**places % 1 < 1 - 1e-3:
+        return voice.numerals.rounded(Fraction(key), places)
+    return Steps(voice, problem, problem.exact((stage,))).answer(stage)
+
+
 def _right_answer(voice: Voice, problem: Problem, stage: str) -> Text:
     if stage in problem.choices:
         return voice.say("feedback.right", answer=right_option(voice, problem, stage)[0], units="")
     if stage == EQUATION:
         steps = Steps(voice, problem, problem.exact(COEFFICIENTS))
         return voice.say("feedback.right", answer=fitted_line(voice, steps), units="")
-    answer = Steps(voice, problem, problem.exact((stage,))).answer(stage)
+    answer = _key_as_asked(voice, problem, stage)
     units = voice.units(stage)
     return voice.say("feedback.right", answer=answer, units=f" {units}" if units else "")

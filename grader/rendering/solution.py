@@ -116,11 +116,12 @@ def fitted_line(voice: Voice, steps: Steps) -> Maths:
 
 def _in_context(voice: Voice, problem: Problem, steps: Steps, slope: Exact) -> Text:
     way = "flat" if slope == Fraction(0) else "rising" if float(slope) > 0 else "falling"
+    experiment = voice.exercise.data.design == "experiment"
     named = voice.exercise.x.label.lower() != "x"
     sentences = [
         voice.say("solution.line" if named else "sheet.line", line=fitted_line(voice, steps)),
         line_caveat(voice, problem)
         or voice.say(f"solution.{way}", size=steps.answer("slope").lstrip("−")),
-        voice.say("solution.description_only"),
+        voice.say("solution.experiment" if experiment else "solution.description_only"),
     ]
     return joined(sentences)

@@ -113,6 +113,17 @@ def test_a_mistake_with_many_candidates_needs_a_second_answer(sheet, name):
         assert name not in str(outline(answer, problem=UNEVEN))
 
 
+def test_a_round_mistaken_value_is_not_taken_for_sound_work_cut_short():
+    problem = Problem((10, 12, 14, 16, 18, 20), (72, 93, 88, 111, 124, 130))  # the intercept is 16
+    assert outline("intercept=15.000", problem=problem) == {"intercept": "mean_x_for_intercept 0"}
+
+
+def test_a_mistake_that_magnifies_rounding_is_named_from_exact_values():
+    problem = Problem((9, 13, 15, 16, 20, 26, 27), (11, 33, 29, 24, 40, 42, 52), {"predict_at": 23})
+    sheet = "slope=1.810 intercept=0.425 prediction=11.593"
+    assert outline(sheet, problem=problem) == {"prediction": "coefficients_misapplied 0"}
+
+
 def test_following_on_outranks_looking_like_the_key_cut_short():
     # From a worked answer posted at algebra.com (solution 536347).
     problem = Problem((5, 10, 15, 20), tuple(map(Decimal, ("-3.4", "-0.5", "2.1", "5"))))
