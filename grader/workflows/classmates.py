@@ -18,10 +18,15 @@ from grader.store.records import Student
 
 FEWEST_STAGES = 3
 _BY_CHANCE = 0.05
+_LARGE_CLASS = 500
 _MOST_SCANNED, _MOST_TRIED = 3000, 3
 # Each of these follows from the other, so the two are one piece of evidence.
 _SAME = {"sd_x": "sxx", "sd_y": "syy", "sum_x": "mean_x", "sum_y": "mean_y"}
 _SAME |= {"r_squared": "r", "std_error": "sse"}
+_FIXED_BY = {"r": {"sxx", "syy", "sxy"}, "slope": {"sxx", "sxy"}, "sse": {"syy", "r"}}
+_FIXED_BY |= {"intercept": {"mean_x", "mean_y", "slope"}}
+# The keys for which a value would be right, and their places in the sorted list.
+_Window = tuple[float, float, range]
 
 
 class Fit(NamedTuple):
@@ -47,27 +52,25 @@ class Classmates:
             return None
         numbers = _numbers(marks)
         wrong = [stage for stage, mark in numbers.items() if mark.verdict != "correct"]
-        # Work that one fault of the student's own explains needs no other explanation.
-        faults = [stage for stage in wrong if numbers[stage].verdict != "follow_through"]
-        unexplained = any(numbers[stage].verdict == "wrong" for stage in faults)
-        if len(wrong) < FEWEST_STAGES or len(faults) < 2 or not unexplained:
+        faults = [numbers[s].verdict for s in wrong if numbers[s].verdict != "follow_through"]
+        # In a large class, somebody's data will give what one slip of the student's own gives.
+        explained = len(faults) < 2 or "wrong" not in faults
+        if len(wrong) < FEWEST_STAGES or (explained and len(self._students) > _LARGE_CLASS):
             return None
         windows = {stage: self._window(stage, mark.value or 0.0) for stage, mark in numbers.items()}
         for at in self._shortlist({stage: windows[stage] for stage in wrong}):
             classmate = self._students[at]
-            near = [s for s, (low, high, _) in windows.items() if low <= self._keys[s][at] <= high]
-            if classmate.code == own.code or not self._telling(near, faults, numbers, windows):
-                continue
             theirs = _numbers(
                 mark_problem(classmate.problems[self._problem], self._scheme, answers)
             )
-            fitting = [s for s in wrong if s in theirs and theirs[s].verdict == "correct"]
-            if len(fitting) >= FEWEST_STAGES:
+            right = {s for s in numbers if s in theirs and theirs[s].verdict == "correct"}
+            fitting = [stage for stage in wrong if stage in right]
+            enough = len(fitting) >= FEWEST_STAGES and classmate.code != own.code
+            if enough and self._beyond_chance(right, windows):
                 return Fit(classmate, fitting)
         return None
 
-    def _window(self, stage: str, value: float) -> tuple[float, float, range]:
-        """The keys for which this value would be right, and their places in the sorted list."""
+    def _window(self, stage: str, value: float) -> _Window:
         if not self._keys:
             problems = (student.problems[self._problem] for student in self._students)
             self._keys = {name: [] for name in self._stages}
@@ -83,7 +86,7 @@ class Classmates:
         low, high = value - margin, value + margin
         return low, high, range(bisect_left(values, low), bisect_right(values, high))
 
-    def _shortlist(self, windows: Mapping[str, tuple[float, float, range]]) -> list[int]:
+    def _shortlist(self, windows: Mapping[str, _Window]) -> list[int]:
         """The few who are near at most stages, looking only where few are near at all."""
         hits: Counter[int] = Counter()
         scanned = 0
@@ -96,25 +99,20 @@ class Classmates:
         def nearness(at: int) -> int:
             return sum(low <= self._keys[s][at] <= high for s, (low, high, _) in windows.items())
 
-        likeliest = [at for at, _ in hits.most_common(30)]
+        likeliest = [at for at, _ in hits.most_common(30) if nearness(at) > 1]
         return sorted(likeliest, key=nearness, reverse=True)[:_MOST_TRIED]
 
-    def _telling(
-        self,
-        near: list[str],
-        faults: list[str],
-        numbers: Mapping[str, StageMark],
-        windows: Mapping[str, tuple[float, float, range]],
-    ) -> bool:
-        if len(set(near) & set(faults)) < 2:
-            return False
+    def _beyond_chance(self, right: set[str], windows: Mapping[str, _Window]) -> bool:
+        if len(right) == len(windows):
+            return True
         size = len(self._students)
-        others = {_SAME.get(stage, stage): len(windows[stage][2]) - 1 for stage in near}
+        others = {_SAME.get(stage, stage): len(windows[stage][2]) - 1 for stage in right}
         chance = float(size)
-        for count in others.values():
-            chance *= max(count, 0.1) / size
+        for stage, count in others.items():
+            if not (stage in _FIXED_BY and _FIXED_BY[stage] <= others.keys()):
+                chance *= max(count, 0.1) / size
         # Any of the answers might have been the ones to fit.
-        return chance * 3.0 ** (len(numbers) - len(near)) < _BY_CHANCE or len(near) == len(numbers)
+        return chance * 2.0 ** (len(windows) - len(right)) < _BY_CHANCE
 
 
 def _numbers(marks: ProblemMarks) -> dict[str, StageMark]:

@@ -133,7 +133,9 @@ class Collection:
         return across and (expected or (len(table.rows) > 2 and (named or not labelled)))
 
     def _one_students(self, table: Table) -> bool:
-        return len(table.rows) <= 2 or not self._of_a_class(table, expected=False)
+        across = self._labels.places(tuple(table.rows[0].cells))
+        headed = sum(not isinstance(place, str) for place in across) > 2
+        return len(table.rows) <= 2 or not (headed or self._of_a_class(table, expected=False))
 
 
 def _printable(path: Path) -> str:
