@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
@@ -19,7 +19,7 @@ LARGEST_UNPACKED = 4_000_000_000
 _MOST_SHRINKAGE, _SMALL = 100, 100_000_000
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", ".ds_store", ".git", ".directory"}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
-_UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
+_UTF8_NAMES, _ENCRYPTED, _UNIX = 0x800, 0x1, 3
 
 
 class Member(NamedTuple):
@@ -65,13 +65,14 @@ def folder_members(path: Path) -> list[Member]:
     return sorted(members, key=lambda member: member.name)
 
 
-def zip_bytes(files: Iterable[tuple[str, bytes]]) -> bytes:
+def zip_bytes(files: Iterable[tuple[str, bytes]], executables: Collection[str] = ()) -> bytes:
     """The same files always make the same zip."""
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in files:
             entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o644 << 16
+            entry.create_system = _UNIX  # or a zip made on Windows would lose the mode
+            entry.external_attr = (0o100755 if name in executables else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return out.getvalue()
 

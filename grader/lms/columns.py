@@ -109,4 +109,5 @@ class Identity:
 def person_of(ids: Sequence[str], name: str, email: str = "", section: str = "") -> Person:
     """The first id that is not empty is the one that they go by."""
     first, *rest = [*dict.fromkeys(filter(None, (*ids, email)))] or [""]
-    return Person(first, name, email, tuple(each for each in rest if each != email), section)
+    others = tuple(each for each in rest if each != email)
+    return Person(first, " ".join(name.split()), email, others, section)

@@ -6,8 +6,8 @@ from hashlib import sha256
 from importlib.metadata import distribution
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from grader.files.zips import zip_bytes
 
 # The assignment's folder within the zip.
 ASSIGNMENT = "assignment"
@@ -15,7 +15,6 @@ ASSIGNMENT = "assignment"
 _SCRIPTS = ("setup.sh", "run_autograder")
 # In an editable install the last two lie outside the first.
 _PACKAGES = ("grader", "grader.templates", "grader.exercises")
-_UNIX = 3
 
 
 def autograder_zip(assignment: Mapping[str, bytes]) -> bytes:
@@ -24,7 +23,8 @@ def autograder_zip(assignment: Mapping[str, bytes]) -> bytes:
     # Through text, since bash cannot run the line ends that a Windows checkout may have.
     entries = {name: scripts.joinpath(name).read_text("utf-8").encode() for name in _SCRIPTS}
     entries |= _wheel()
-    return _zipped(entries | {f"{ASSIGNMENT}/{name}": data for name, data in assignment.items()})
+    entries |= {f"{ASSIGNMENT}/{name}": data for name, data in assignment.items()}
+    return zip_bytes(entries.items(), _SCRIPTS)
 
 
 def _wheel() -> dict[str, bytes]:
@@ -44,7 +44,7 @@ def _wheel() -> dict[str, bytes]:
     entries[f"{stem}.dist-info/WHEEL"] = _lines(wheel)
     record = [f"{name},sha256={_digest(data)},{len(data)}" for name, data in entries.items()]
     entries[f"{stem}.dist-info/RECORD"] = _lines([*record, f"{stem}.dist-info/RECORD,,"])
-    return {f"{stem}-py3-none-any.whl": _zipped(entries)}
+    return {f"{stem}-py3-none-any.whl": zip_bytes(entries.items())}
 
 
 def _walk(folder: Traversable, path: str) -> Iterator[tuple[str, bytes]]:
@@ -63,15 +63,3 @@ def _lines(lines: list[str]) -> bytes:
 
 def _digest(data: bytes) -> str:
     return urlsafe_b64encode(sha256(data).digest()).decode().rstrip("=")
-
-
-def _zipped(entries: Mapping[str, bytes]) -> bytes:
-    buffer = BytesIO()
-    with ZipFile(buffer, "w") as archive:
-        for name, data in entries.items():
-            info = ZipInfo(name)
-            # Marked as made on Unix, or a zip made on Windows would lose the scripts' modes.
-            info.create_system = _UNIX
-            info.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
-            archive.writestr(info, data, ZIP_DEFLATED)
-    return buffer.getvalue()

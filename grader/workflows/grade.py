@@ -80,6 +80,8 @@ def grade(
         for each in submissions:
             collection.add(each)
         tables = [read_table(gradebook)] if gradebook else collection.gradebooks
+        unused = (each.source for each in collection.gradebooks if each.rows != tables[0].rows)
+        collection.notes += (f"{each} is another gradebook, and is not used." for each in unused)
         target = find_target(folder, tables, column, points)
         intake = Intake(folder.database, collection, target.accounts() if target else {})
         results = mark_class(

@@ -324,7 +324,7 @@ def test_blackboard(grader, name, separator, encoding, column):
         field = text if typed else "There is no student submission text data for this assignment."
         files[f"{stem}.txt"] = (
             f"Name: {member.name} ({member.login})\nAssignment: HW_1\nDate Submitted: 1 March 2027"
-            f"\n\nSubmission Field:\n{field}\n\nComments:\nTook 2 hours\n\nFiles:\n\tFilename: 1.txt"
+            f"\n\nSubmission Field:\n{field}\n\nComments:\nTook 2 hours\n\nFiles:\n\tName: 1.txt"
         )
         files.update({} if typed else {f"{stem}_answers.txt": text})
 
