@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grader.marking.acceptance import Acceptance
-from grader.marking.problem import mark_problem
+from grader.marking.problem import read_answer
+from grader.marking.reading import Unreadable
 from grader.marking.results import ProblemMarks, StageMark
 from grader.marking.scheme import Scheme
 from grader.regression.stages import numeric_stages
@@ -57,15 +58,29 @@ class Classmates:
         explained = len(faults) < 2 or "wrong" not in faults
         if len(wrong) < FEWEST_STAGES or (explained and len(self._students) > _LARGE_CLASS):
             return None
-        windows = {stage: self._window(stage, mark.value or 0.0) for stage, mark in numbers.items()}
+        values = {stage: mark.value or 0.0 for stage, mark in numbers.items()}
+        return self._search(values, wrong, own.code)
+
+    def owner(self, answers: Mapping[str, str]) -> Student | None:
+        """Whose data the answers of an unknown sender fit."""
+        values: dict[str, float] = {}
+        for stage, text in answers.items():
+            read = read_answer(stage, text, self._scheme)
+            if not isinstance(read, Unreadable):
+                readings = read if isinstance(read, dict) else {stage: read}
+                values |= {s: each[0].value for s, each in readings.items() if s in self._stages}
+        fit = self._search(values, list(values), "")
+        return fit.classmate if fit else None
+
+    def _search(self, values: dict[str, float], wrong: list[str], own_code: str) -> Fit | None:
+        windows = {stage: self._window(stage, value) for stage, value in values.items()}
         for at in self._shortlist({stage: windows[stage] for stage in wrong}):
             classmate = self._students[at]
-            theirs = _numbers(
-                mark_problem(classmate.problems[self._problem], self._scheme, answers)
-            )
-            right = {s for s in numbers if s in theirs and theirs[s].verdict == "correct"}
+            theirs = Acceptance(classmate.problems[self._problem], self._scheme, self._stages)
+            ranges = {stage: theirs.accepted_range(stage) for stage in values}
+            right = {s for s, (low, high) in ranges.items() if low <= values[s] <= high}
             fitting = [stage for stage in wrong if stage in right]
-            enough = len(fitting) >= FEWEST_STAGES and classmate.code != own.code
+            enough = len(fitting) >= FEWEST_STAGES and classmate.code != own_code
             if enough and self._beyond_chance(right, windows):
                 return Fit(classmate, fitting)
         return None

@@ -72,7 +72,10 @@ class _Marking:
             maybe = [s for s in each.maybe if not by_student.get(s.person.id)] or each.maybe
             held.update(student.person.id for student in maybe)
             nobodys = Attempt(each.parts, students[0], self._labels, 0, False)
-            likely = self._provenance.likely_sender(nobodys, list(each.maybe))
+            likely = self._provenance.likely_sender(nobodys)
+            # Work that fits someone who has their own in, or has another name, may be a copy.
+            free = likely and not each.maybe and not by_student.get(likely.person.id)
+            likely = likely if free or likely in each.maybe else None
             reviews.append(review.unassigned(each.parts, each.maybe, likely))
         outcomes = []
         for student, own in zip(students, attempts, strict=True):

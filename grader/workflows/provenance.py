@@ -12,8 +12,6 @@ from grader.workflows.folder import Folder
 from grader.workflows.matching import Roster
 from grader.workflows.review import Way, about, accept, on_sheet, quoted, set_score, who
 
-_MOST_TRIED = 50
-
 
 class Provenance:
     def __init__(self, folder: Folder, roster: Roster) -> None:
@@ -69,17 +67,9 @@ class Provenance:
         own = accept(attempt, "to use their own sheet")
         return about(attempt, student, reason, own, on_sheet(attempt, owner), moved)
 
-    def likely_sender(self, attempt: Attempt, maybe: list[Student]) -> Student | None:
+    def likely_sender(self, attempt: Attempt) -> Student | None:
         """Whose data the answers of an unknown sender fit, as a lead for the instructor."""
-        if not any(attempt.answers):
-            return None
-        for student in maybe[:_MOST_TRIED] or [attempt.sheet]:
-            marks = mark_work(self._schemes, (student.problems, attempt.answers))
-            right = [mark.verdict == "correct" for each in marks for mark in each.stages.values()]
-            if sum(right) >= 3 and 2 * sum(right) > len(right):
-                return student
-        fit = self._classmates[0].fit(student, attempt.answers[0], marks[0])
-        return fit.classmate if fit else None
+        return next(filter(None, map(Classmates.owner, self._classmates, attempt.answers)), None)
 
 
 def _mostly_wrong(attempt: Attempt) -> bool:
