@@ -127,7 +127,9 @@ class Classmates:
             if not (stage in _FIXED_BY and _FIXED_BY[stage] <= others.keys()):
                 chance *= max(count, 0.1) / size
         # Any of the answers might have been the ones to fit.
-        return chance * 2.0 ** (len(windows) - len(right)) < _BY_CHANCE
+        chance *= 2.0 ** (len(windows) - len(right))
+        # A large class also has more students to raise a false alarm about.
+        return chance < _BY_CHANCE * min(1.0, _LARGE_CLASS / size)
 
 
 def _numbers(marks: ProblemMarks) -> dict[str, StageMark]:
