@@ -67,6 +67,13 @@ class _Diagnosis:
                 if account.cost + _OUT_OF_ORDER < self._plain.cost:
                     self._plain, self._order = account, order
         self._best = self._plain
+        findings = self._plain.findings
+        unexplained = [
+            at
+            for at, s in enumerate(self._order, 1)
+            if s in findings and findings[s].cost == UNEXPLAINED
+        ]
+        self._sight = [self._order[:end] for end in (*unexplained, None, None)[:2]]
 
     def best_account(self) -> Account:
         acceptance, answers = self._acceptance, self._answers
@@ -136,6 +143,14 @@ class _Diagnosis:
         changed = frozenset((*theory.values, *theory.formulas, *theory.coarse))
         return self._acceptance.graph.reached_from(changed)
 
+    def _within_sight(self, theory: Theory) -> list[str]:
+        """The stages at which a theory may first show.
+
+        Past unexplained answers, so many values are possible that a match would be chance. One
+        is allowed, which may be the theory and another mistake together.
+        """
+        return self._sight[0 if theory.coarse else 1]
+
     def _plausible(self, theory: Theory) -> bool:
         """Whether a theory comes near a wrong answer before it clashes with the rest."""
         if theory.shows_at and theory.shows_at.isdisjoint(self._wrong):
@@ -143,7 +158,7 @@ class _Diagnosis:
         touched = self._touched(theory)
         glance = Glance(self._acceptance, self._answers, theory, touched)
         room = self._best.cost - theory.cost + _TIE
-        for stage in self._order:
+        for stage in self._within_sight(theory):
             plain = self._plain.findings.get(stage)
             if stage not in touched:
                 room -= plain.cost if plain else 0
@@ -182,8 +197,10 @@ class _Diagnosis:
             plain, results = self._plain.findings[stage], trail.results(stage)
             if charged:
                 finding = following(results, answer.follows, THEORY)
-            else:
+            elif stage in self._within_sight(theory):
                 finding = self._first_sign(theory, stage, results)
+            else:
+                return None
             if finding:
                 confirmations += 1
             elif self._best.cost - cost < TOO_FEW_DIGITS - _TIE and plain.cost:

@@ -14,16 +14,16 @@ from grader.lms.gradescope import Attempts, Dates, Metadata, Results, Test
 from grader.marking.problem import mark_problem
 from grader.marking.results import ProblemMarks
 from grader.rendering.feedback import feedback_text
+from grader.rendering.graded import late_note
 from grader.rendering.sheet import heading
 from grader.rendering.solution import worked
 from grader.rendering.terminal import as_text
 from grader.store.records import Student, Submission
 from grader.store.submissions import Stored
-from grader.workflows.attempts import Attempt
+from grader.workflows.attempts import Attempt, mark_work, total
 from grader.workflows.classmates import Classmates
 from grader.workflows.folder import Folder
-from grader.workflows.judging import mark_work, total
-from grader.workflows.lateness import days_late, penalty
+from grader.workflows.lateness import after_penalty, days_late
 
 _MOST_STRAYS = 10
 
@@ -128,14 +128,8 @@ class Autograding:
         """The score after lateness or the instructor's own say, and a box that shows why."""
         earned, score, why = total(marks), self._own.score, self._say("grading.set_score")
         if score is None:
-            lost = penalty(days, self._settings) * sum(each.out_of for each in marks)
-            score = max(0.0, round(earned - lost, 9))
-            why = self._say(
-                "grading.late_one_day" if days == 1 else "grading.late",
-                days=str(days),
-                marks=self._short(earned, 5),
-                lost=self._short(earned - score, 5),
-            )
+            score = after_penalty(earned, sum(each.out_of for each in marks), days, self._settings)
+            why = late_note(self._folder.voices[0], days, earned, score)
         box = Test(name=why, score=round(score - earned, 9), max_score=0, visibility="visible")
         return score, [] if score == earned else [box]
 

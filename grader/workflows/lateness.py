@@ -39,10 +39,6 @@ def seems_late(attempt: Attempt, due: datetime | None, settings: Settings) -> bo
     return days != 0
 
 
-def penalty(days: int, settings: Settings) -> float:
-    """The share of the possible score that is lost."""
-    return min(days * settings.late.per_day, settings.late.most)
-
-
 def after_penalty(score: float, out_of: float, days: int, settings: Settings) -> float:
-    return max(0.0, round(score - penalty(days, settings) * out_of, 9))
+    share = min(days * settings.late.per_day, settings.late.most)
+    return max(0.0, round(score - share * out_of, 9))
