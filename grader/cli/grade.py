@@ -12,6 +12,7 @@ from grader.cli.options import PATH, folder_argument, json_option
 from grader.cli.output import PROCESSES, print_json_list, progress_bar, warn
 from grader.workflows import grade as workflow
 from grader.workflows.folder import RESULTS
+from grader.workflows.parallel import LAZY_GC
 from grader.workflows.review import who
 
 _MOST_LISTED = 50
@@ -53,8 +54,7 @@ def grade(
     SUBMISSIONS are tables of responses, an LMS's zips, folders or files of answers. They are kept
     in DIR, so to regrade, edit assignment.toml and run this again with none.
     """
-    # A class makes millions of small objects and hardly a cycle, so looking often is a waste.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(*LAZY_GC)
     with progress_bar() as progress:
         graded = workflow.grade(
             folder,

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import click
@@ -24,14 +24,11 @@ def print_json(value: Any) -> None:
 def print_json_list(name: str, entries: Iterable[Any], **rest: Any) -> None:
     """{name: [entries], **rest}, one entry to a line, without holding it all in memory."""
     out, encode = sys.stdout.buffer, msgspec.json.encode
-    entries = iter(entries)
-    # A job that cannot start must not leave half a document on standard output.
-    first = list(islice(entries, 1))
-    out.write(b"{" + encode(name) + b": [")
-    between = b"\n"
-    for entry in chain(first, entries):
-        out.write(between + encode(entry))
-        between = b",\n"
+    lines = map(encode, entries)
+    # Nothing is written until there is an entry: a job that cannot start leaves no half document.
+    out.write(b"{%b: [\n%b" % (encode(name), b",\n".join(islice(lines, 1))))
+    while chunk := b",\n".join(islice(lines, 200)):
+        out.write(b",\n" + chunk)
     out.write(b"\n]" + b"".join(b",\n%b: %b" % (encode(k), encode(v)) for k, v in rest.items()))
     out.write(b"}\n")
     out.flush()

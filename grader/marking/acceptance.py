@@ -35,16 +35,18 @@ class Acceptance:
         self.keys = _float_keys(problem, stages)
         # Correct answers, which the student may have carried forward as typed.
         self.typed: dict[str, float] = {}
-        self._work: SoundWork | None = None
+        self._work: dict[bool, SoundWork] = {}
 
     def start_afresh(self) -> None:
         """Forget the answers marked so far."""
         self.typed = {}
-        self._work = None
+        self._work = {}
 
     def near_key(self, stage: str, reading: Reading) -> bool:
         key = self.keys[stage]
         gap = abs(reading.value - key)
+        if gap < 0.00099 and 0.1 < abs(key) < _LARGEST and self.scheme.as_default:
+            return True  # as most answers are
         allowance = self._allowance(stage)
         if allowance > _FINEST and abs(gap - allowance) > 1e-3 * allowance + 1e-11 * abs(key):
             return bool(gap < allowance)
@@ -59,11 +61,14 @@ class Acceptance:
             return False
         if self._straight_from_typed(stage, reading.value):
             return True
-        low, high = self._written_range(stage)
-        if isinstance(low, Decimal):
-            return bool(low <= as_fraction(reading.exact) <= high)
-        slack = 1e-13 * abs(reading.value)
-        return bool(low - slack <= reading.value <= high + slack)
+        for tables in (False, True):
+            low, high = self._written_range(stage, tables)
+            if isinstance(low, Decimal):
+                if low <= as_fraction(reading.exact) <= high:
+                    return True
+            elif low - 1e-13 * abs(low) <= reading.value <= high + 1e-13 * abs(high):
+                return True
+        return False
 
     def out_of_reach(self, stage: str, span: Span) -> bool:
         """Whether values are too far from the key to need the exact range worked out.
@@ -116,15 +121,16 @@ class Acceptance:
         asked = self.scheme.precision_of(stage).allowance(key)
         return max(asked, self.scheme.tolerance_of(stage).margin(key))
 
-    def _written_range(self, stage: str) -> tuple[Number, Number]:
+    def _written_range(self, stage: str, tables: bool = True) -> tuple[Number, Number]:
         """The sound results, as they stand once rounded or cut to the asked place."""
-        if self._work is None:
+        if tables not in self._work:
             fine = min(map(self._allowance, self.stages)) <= _FINEST
             data = self.keys.get("xs", ()) + self.keys.get("ys", ())
             large = max(map(abs, data), default=0) > _LARGEST
             number = Decimal if fine or large else float
-            self._work = SoundWork(self.problem, self.scheme, self.typed, number)
-        low, high = self._work.span(stage)
+            work = SoundWork(self.problem, self.scheme, self.typed, number, tables=tables)
+            self._work[tables] = work
+        low, high = self._work[tables].span(stage)
         places = self.scheme.precision_of(stage).places
         return bracket(low, places(low))[0], bracket(high, places(high))[1]
 

@@ -3,8 +3,13 @@
 from grader.marking.precision import Precision, magnitude
 from grader.marking.reading import Reading
 from grader.marking.spans import Points, Span
+from grader.regression.stages import STEPS
 
 _MANY_FIGURES = 10**4
+BEFORE_R = frozenset(STEPS[: STEPS.index("r")])
+# Up to the slope, rounding moves a value by less than this share of it. Later steps subtract.
+_ROUGHLY = 0.025
+STEADY_STAGES = frozenset(STEPS[: STEPS.index("slope") + 1])
 
 
 class Answer:
@@ -22,7 +27,8 @@ class Answer:
         self.correct = correct
         asked, carried = precision.places(value), precision.carried_places(value)
         self.half_unit = 0.5 * 10.0**-carried
-        allowance = precision.allowance(value) * (1 + 1e-6)
+        margin = precision.absolute or precision.relative
+        allowance = (precision.allowance(value) if margin else 10.0**-asked) * (1 + 1e-6)
         self.follows: Span = (value - allowance, value + allowance)
         places = carried if reading.places is None else min(reading.places, carried)
         if places < asked and not _telling(value, places):
@@ -47,6 +53,11 @@ class Answer:
         """Like `names`, but never widened for having too few digits."""
         low, high = self.names
         return max(low, self.follows[0]), min(high, self.follows[1])
+
+    def roughly(self, result: float) -> bool:
+        """Whether rounding could have turned the result into this, at one of the steady stages."""
+        slack = _ROUGHLY * abs(self.value) + 4 * self.half_unit
+        return bool(self.names[0] - slack <= result <= self.names[1] + slack)
 
     def is_singled_out_by(self, span: Points) -> bool:
         """Whether a span is narrow enough that finding the answer in it means something."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.marking import guesses, theories
 from grader.marking.acceptance import Acceptance
-from grader.marking.answer import Answer
+from grader.marking.answer import BEFORE_R, STEADY_STAGES, Answer
 from grader.marking.findings import (
     NAMED,
     SLIP,
@@ -18,7 +18,7 @@ from grader.marking.findings import (
     following,
     nameable,
 )
-from grader.marking.glance import STEADY_STAGES, Glance
+from grader.marking.glance import Glance
 from grader.marking.limits import limits
 from grader.marking.trail import (
     BARRED,
@@ -58,25 +58,25 @@ class _Diagnosis:
         self._acceptance = acceptance
         self._answers = answers
         self._wrong = {stage: answer for stage, answer in answers.items() if not answer.correct}
-        orders = self._orders()
-        self._order = next(orders)
-        self._plain = self._walk(self._order)
-        for order in orders:
-            if self._plain.cost > NAMED + _OUT_OF_ORDER:
-                account = self._walk(order)
-                if account.cost + _OUT_OF_ORDER < self._plain.cost:
-                    self._plain, self._order = account, order
-        self._best = self._plain
-        findings = self._plain.findings
-        unexplained = [
-            at
-            for at, s in enumerate(self._order, 1)
-            if s in findings and findings[s].cost == UNEXPLAINED
-        ]
-        self._sight = [self._order[:end] for end in (*unexplained, None, None)[:2]]
+        # The order of working, the account with no theory, and the best account so far.
+        self._order = list(answers)
+        self._plain = self._best = Account(0, {})
+        self._sight: list[list[str]] = []
 
     def best_account(self) -> Account:
         acceptance, answers = self._acceptance, self._answers
+        orders = self._orders()
+        order = next(orders)
+        walk = self._walk(order)
+        first, finding = next(walk)
+        if finding.cost == UNEXPLAINED and first in BEFORE_R and self._all_from_other_data(first):
+            return self._best
+        self._start_from(_account([(first, finding), *walk]), order)
+        for order in orders:
+            if self._plain.cost > NAMED + _OUT_OF_ORDER:
+                account = _account(self._walk(order))
+                if account.cost + _OUT_OF_ORDER < self._plain.cost:
+                    self._start_from(account, order)
         if len(answers) > 2 and len({answer.value for answer in answers.values()}) == 1:
             return self._best  # one number in every box is no attempt to look into
         # A theory can improve only on a finding that costs something.
@@ -88,6 +88,20 @@ class _Diagnosis:
             self._try(guesses.SEEN_TOTAL, guesses.seen_total_slips(acceptance, answers))
             self._try(guesses.GUESS, guesses.guesses(acceptance, answers))
         return self._best
+
+    def _start_from(self, plain: Account, order: list[str]) -> None:
+        self._plain = self._best = plain
+        self._order = order
+        costs = (plain.findings[stage].cost if stage in plain.findings else 0 for stage in order)
+        unexplained = [at for at, cost in enumerate(costs, 1) if cost == UNEXPLAINED]
+        self._sight = [order[:end] for end in (*unexplained, None, None)[:2]]
+
+    def _all_from_other_data(self, first: str) -> bool:
+        """Whether one mistake with the dataset explains everything, sparing the longest walks."""
+        unknown = dict.fromkeys(self._wrong, Finding(UNEXPLAINED))
+        self._start_from(Account(SLIP, unknown), self._order)
+        self._try(NAMED, theories.about_the_dataset(self._acceptance, {first: self._wrong[first]}))
+        return self._best is not self._plain
 
     def _orders(self) -> Iterator[list[str]]:
         """The orders in which the work may have been done, the sheet's own first."""
@@ -105,21 +119,20 @@ class _Diagnosis:
             }
             yield [swapped.get(stage, stage) for stage in self._answers]
 
-    def _walk(self, order: list[str]) -> Account:
-        """Explain each answer in turn by what went before it."""
-        trail = Trail(self._acceptance)
-        findings: dict[str, Finding] = {}
+    def _walk(self, order: list[str]) -> Iterator[tuple[str, Finding]]:
+        """Explain each wrong answer in turn by what went before it."""
+        trail, left = Trail(self._acceptance), len(self._wrong)
         for stage in order:
             answer = self._answers[stage]
             if answer.correct:
                 trail.settle_right(stage, answer)
-            else:
-                results = trail.results(stage)
-                findings[stage] = find(self._acceptance, trail, stage, answer, results)
-                self._settle(trail, stage, findings[stage], results)
-            if len(findings) == len(self._wrong):
-                break
-        return Account(sum(finding.cost for finding in findings.values()), findings)
+                continue
+            results = trail.results(stage)
+            finding = find(self._acceptance, trail, stage, answer, results)
+            yield stage, finding
+            if not (left := left - 1):
+                return
+            self._settle(trail, stage, finding, results)
 
     def _try(self, cost: float, candidates: Iterable[Theory]) -> None:
         if cost > self._best.cost + _TIE:
@@ -253,6 +266,11 @@ class _Diagnosis:
         if finding.cost and _trivial(stage, answer.value):
             faults |= FROM_TRIVIAL
         trail.settle_wrong(stage, answer, faults, finding.matched, results)
+
+
+def _account(walk: Iterable[tuple[str, Finding]]) -> Account:
+    findings = dict(walk)
+    return Account(sum(finding.cost for finding in findings.values()), findings)
 
 
 def _trivial(stage: str, value: float) -> bool:

@@ -93,7 +93,7 @@ def find(
 def _by_formula(graph: Graph, trail: Trail, stage: str, answer: Answer) -> Finding | None:
     found: dict[str, tuple[Cause, Branch]] = {}
     for mistake, number, formula in usable_variants(graph, stage):
-        if mistake not in found:
+        if mistake not in found and not trail.clearly_misses(formula, stage, answer):
             results = trail.through(formula, stage)
             if not best_fit(results, answer.names):
                 continue

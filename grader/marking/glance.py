@@ -6,11 +6,6 @@ from grader.marking.acceptance import Acceptance
 from grader.marking.answer import Answer
 from grader.marking.spans import Points, sweep
 from grader.marking.trail import Theory
-from grader.regression.stages import STEPS
-
-# Up to the slope, rounding moves a value by less than this share of it. Later steps subtract.
-_ROUGHLY = 0.025
-STEADY_STAGES = frozenset(STEPS[: STEPS.index("slope") + 1])
 
 
 class Glance:
@@ -32,12 +27,9 @@ class Glance:
 
     def comes_near(self, stage: str) -> bool:
         answer = self._answers[stage]
-        slack = _ROUGHLY * abs(answer.value) + 4 * answer.half_unit
-        low, high = answer.names[0] - slack, answer.names[1] + slack
-        if stage in self._theory.values:
-            span = self._theory.values[stage]
-            return bool(span[0] <= high and low <= span[-1])
-        return any(low <= value <= high for value in self._results(stage, stage))
+        if span := self._theory.values.get(stage):
+            return answer.roughly(min(max(answer.value, span[0]), span[-1]))
+        return any(map(answer.roughly, self._results(stage, stage)))
 
     def _results(self, node: str, stage: str) -> list[float]:
         wrong = self._theory.formulas.get(stage)

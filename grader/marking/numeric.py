@@ -1,6 +1,5 @@
 """Verdicts and credit for the numeric answers to one problem."""
 
-from collections import Counter
 from collections.abc import Mapping
 from math import inf, log
 
@@ -22,7 +21,7 @@ Typed = Mapping[str, tuple[str, Readings]]
 
 def mark_numbers(acceptance: Acceptance, typed: Typed, *, copied: bool) -> dict[str, StageMark]:
     """Mark each stage's (text, readings). The stages come in the order of working."""
-    doubtful = [stage for stage, (_, readings) in typed.items() if len(readings) > 1]
+    doubtful = [stage for stage in typed if len(typed[stage][1]) > 1]
     if not doubtful:
         return _mark(acceptance, typed, copied)
     nearest_first = {
@@ -54,18 +53,14 @@ def _rank(mark: StageMark) -> int:
 def _mark(acceptance: Acceptance, typed: Typed, copied: bool) -> dict[str, StageMark]:
     marks: dict[str, StageMark] = {}
     acceptance.start_afresh()
-    for stage, (text, readings) in typed.items():
-        if acceptance.near_key(stage, readings[0]):
-            acceptance.typed[stage] = readings[0].value
-            marks[stage] = StageMark(text, "correct", 1.0, readings[0].value)
-    if len(marks) == len(typed):
-        return marks
-    for stage, (text, readings) in typed.items():
-        if stage not in marks and acceptance.by_sound_work(stage, readings[0]):
-            acceptance.typed[stage] = readings[0].value
-            marks[stage] = StageMark(text, "correct", 1.0, readings[0].value)
-    if len(marks) == len(typed):
-        return marks
+    # All that are near the key come first, since sound work may have carried any of them.
+    for is_correct in (acceptance.near_key, acceptance.by_sound_work):
+        for stage, (text, readings) in typed.items():
+            if stage not in marks and is_correct(stage, readings[0]):
+                value = acceptance.typed[stage] = readings[0].value
+                marks[stage] = StageMark(text, "correct", 1.0, value)
+        if len(marks) == len(typed):
+            return marks
     answers = {
         stage: Answer(readings[0], acceptance.scheme.precision_of(stage), stage in marks)
         for stage, (_, readings) in typed.items()
@@ -84,6 +79,8 @@ class _Verdicts:
         self._answers = answers
         self._account = account
         self._copied = copied
+        values = [answer.value for answer in answers.values()]
+        self._repeats = max(map(values.count, values))
         self._credit = acceptance.scheme.credit
 
     def mark(self, stage: str, text: str) -> StageMark:
@@ -104,6 +101,7 @@ class _Verdicts:
             mark = StageMark(text, "follow_through", carried, value, follows=follows)
         else:
             mark = StageMark(text, "wrong", 0.0, value, follows=follows, barred=bar)
+        mark = replace(mark, key=self._acceptance.keys[stage])
         low, high = limits(stage, self._acceptance.keys)
         if low <= value <= high:
             return mark
@@ -125,18 +123,21 @@ class _Verdicts:
     def _bar(self, stage: str, finding: Finding, follows: tuple[str, ...]) -> Bar | None:
         if self._copied:
             return "classmate"
-        counts = Counter(answer.value for answer in self._answers.values())
         invented = not all(self._account.findings[source].causes for source in follows)
-        if len(counts) == 1 or (invented and max(counts.values()) > max(2, counts.total() / 2)):
+        count = len(self._answers)
+        if self._repeats == count or (invented and self._repeats > max(2, count / 2)):
             return "repeated"
         if finding.faults & FROM_IMPOSSIBLE:
             return "impossible"
-        # An invented value that comes out of a step as it went in took no working.
+        trivial = finding.faults & FROM_TRIVIAL or (invented and self._echoes(stage))
+        return "trivial" if trivial else None
+
+    def _echoes(self, stage: str) -> bool:
+        """A value that comes out of a step as it went in took no working."""
         answer, graph = self._answers[stage], self._acceptance.graph
         held = self._acceptance.keys | {s: each.value for s, each in self._answers.items()}
         inputs = {name for route in graph.routes[stage] for name in route.formula.inputs}
-        echoes = invented and any(
+        return any(
             abs(abs(held[name]) - abs(answer.value)) <= answer.half_unit
             for name in inputs & held.keys() & graph.definitions.keys()
         )
-        return "trivial" if echoes or finding.faults & FROM_TRIVIAL else None

@@ -11,7 +11,7 @@ from grader.marking.numeric import mark_numbers
 from grader.marking.reading import Readings, Unreadable
 from grader.marking.results import ProblemMarks, StageMark, Verdict
 from grader.marking.scheme import Scheme
-from grader.marking.typed import Percent, read_number
+from grader.marking.typed import read_number
 from grader.regression.problem import Problem
 from grader.regression.stages import COEFFICIENTS, EQUATION, numeric_stages
 
@@ -49,12 +49,8 @@ def mark_problem(
             in_order = {stage: numbers[stage] for stage in numeric if stage in numbers}
             marks |= mark_numbers(acceptance, in_order, copied=copied)
     stages = {stage: marks[stage] for stage in scheme.ask}
-    score = out_of = 0.0
-    for stage, mark in stages.items():
-        weight = scheme.weight_of(stage)
-        score += weight * mark.credit
-        out_of += weight
-    return ProblemMarks(stages, round(score, 9), round(out_of, 9), scheme.weights)
+    score = sum([weight * marks[stage].credit for stage, weight in scheme.weighted])
+    return ProblemMarks(stages, round(score, 9), scheme.out_of, scheme.weights)
 
 
 def read_answer(
@@ -63,8 +59,9 @@ def read_answer(
     """How the text is read at a numeric stage or, by coefficient, at the equation."""
     if stage == EQUATION:
         return read_equation(text, scheme)
-    percent: Percent = "unit" if scheme.x_percent or scheme.y_percent else None
-    return read_number(text, "share" if stage in ("r", "r_squared") else percent)
+    if stage in ("r", "r_squared"):
+        return read_number(text, "share")
+    return read_number(text, "unit" if scheme.x_percent or scheme.y_percent else None)
 
 
 def _with_equation(

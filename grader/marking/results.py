@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 Verdict = Literal["correct", "follow_through", "mistake", "wrong", "unreadable", "missing"]
 # Why an answer that follows from an earlier one earned nothing for it.
@@ -25,7 +26,7 @@ class Cause(Struct, frozen=True, gc=False):
     facts: dict[str, float | str] = {}
 
 
-class StageMark(Struct, frozen=True, gc=False):
+class StageMark(Struct, frozen=True, omit_defaults=True, gc=False):
     """What one answer earned, and why."""
 
     typed: str
@@ -47,6 +48,8 @@ class StageMark(Struct, frozen=True, gc=False):
     parts: dict[str, StageMark] | None = None
     # The place, from 0, of the option that a choice answer was read as.
     option: int | None = None
+    # The right value, beside a number that is not correct.
+    key: float | None = None
 
     @property
     def mistakes(self) -> list[str]:
@@ -61,3 +64,14 @@ class ProblemMarks(Struct, frozen=True):
     out_of: float
     # The weights that are not 1.
     weights: dict[str, float] = {}
+
+    def __reduce__(self) -> tuple[Callable[[bytes], ProblemMarks], tuple[bytes]]:
+        """Marks pass between processes by the thousand, and pickle is slow at small records."""
+        return _unpacked, (msgpack.encode(self),)
+
+
+_DECODER = msgpack.Decoder(ProblemMarks)
+
+
+def _unpacked(packed: bytes) -> ProblemMarks:
+    return _DECODER.decode(packed)

@@ -58,6 +58,14 @@ class Scheme(Struct, frozen=True, kw_only=True, dict=True):
         plain = self.precision == Precision() and self.tolerance == Tolerance()
         return plain and not self.stage_precision and not self.stage_tolerance
 
+    @cached_property
+    def weighted(self) -> list[tuple[str, float]]:
+        return [(stage, self.weight_of(stage)) for stage in self.ask]
+
+    @cached_property
+    def out_of(self) -> float:
+        return round(sum(weight for _, weight in self.weighted), 9)
+
     def precision_of(self, stage: str) -> Precision:
         return self.stage_precision.get(stage, self.precision)
 

@@ -31,6 +31,7 @@ class SoundWork:
     """Each value may be carried exactly, as typed, or rounded as asked or finer, by any route.
 
     `typed` holds the student's correct answers. It is read as each value is first needed.
+    Without `tables`, working tables are left unrounded: a narrower range, found far sooner.
     """
 
     def __init__(
@@ -39,7 +40,10 @@ class SoundWork:
         scheme: Scheme,
         typed: Mapping[str, float],
         number: type[float] | type[Decimal] = float,
+        *,
+        tables: bool = True,
     ) -> None:
+        self._tables = tables
         self._graph = problem.graph
         self._scheme = scheme
         self._typed = typed
@@ -54,7 +58,7 @@ class SoundWork:
         if node not in self._spans:
             results = []
             for formula, nodes in self._graph.routes[node]:
-                if formula not in _REPEATS:
+                if formula not in _REPEATS and (self._tables or formula is not R_FROM_Z_SCORES):
                     results += self._by_route(formula, list(map(self._points, nodes)))
             low, high = limits(self._graph.stage_of[node], self._known)
             low, high = (min(max(end, low), high) for end in (min(results), max(results)))
@@ -69,7 +73,7 @@ class SoundWork:
 
         found = results()
         whole = formula is not R_FROM_Z_SCORES and lines is None
-        if "term" not in formula.inputs or (whole and _all_whole(inputs)):
+        if not self._tables or "term" not in formula.inputs or (whole and _all_whole(inputs)):
             return found
         for ties_up in (True, False):
             for habit in self._table_habits(ties_up):

@@ -7,7 +7,7 @@ from operator import or_
 from typing import NamedTuple
 
 from grader.marking.acceptance import Acceptance
-from grader.marking.answer import Answer
+from grader.marking.answer import BEFORE_R, STEADY_STAGES, Answer
 from grader.marking.limits import limits
 from grader.marking.precision import neighbours
 from grader.marking.results import Cause
@@ -38,7 +38,6 @@ _KEPT = 8
 _TABLED = frozenset(ROUTES[stage][0] for stage in FROM_THE_MEANS)
 _FROM_THE_MEANS = frozenset(FROM_THE_MEANS.values())
 _NO_LINES: list[tuple[list[Line], int]] = [([], 0)]
-_BEFORE_ROUNDING_MATTERS = frozenset(STEPS[: STEPS.index("r")])
 
 
 class Theory(NamedTuple):
@@ -97,6 +96,16 @@ class Trail:
         ]
         return _merged(self._applied(formula, inputs))
 
+    def clearly_misses(self, formula: Formula, stage: str, answer: Answer) -> bool:
+        """A shortcut past `through`, for when nothing has gone wrong so far."""
+        keys = self._keys
+        if self._wrong or self._theory.coarse or stage not in STEADY_STAGES:
+            return False
+        try:
+            return not answer.roughly(formula.compute(*[keys[name] for name in formula.inputs]))
+        except (KeyError, ArithmeticError, ValueError):
+            return False
+
     def exactly(self, formula: Formula) -> list[Branch]:
         """What another formula gives with no rounding: from the key, and from the typed values."""
         if not self._keys.keys() >= set(formula.inputs) or self._theory is not _NO_THEORY:
@@ -140,10 +149,12 @@ class Trail:
         answer = self._right[stage]
         key, value = self._keys[stage], answer.value
         # From r on, routes differ, and the digits behind a typed value need not be the key's.
-        slack = 0.0 if stage in _BEFORE_ROUNDING_MATTERS else answer.half_unit
-        branches: list[Branch] = [((key,), 0)]
-        if slack or value != key:
-            branches.append((ends(value - slack, value + slack), 0))
+        slack = 0.0 if stage in BEFORE_R else answer.half_unit
+        low, high = value - slack, value + slack
+        if abs(value - key) <= 2 * answer.half_unit:
+            branches: list[Branch] = [(ends(min(low, key), max(high, key)), 0)]
+        else:
+            branches = [((key,), 0), (ends(low, high), 0)]
         if self._theory.coarse or not self._wrong.isdisjoint(self._graph.upstream[stage]):
             # A faulty result can be near enough to be right here, and show only further on.
             low, high = answer.follows

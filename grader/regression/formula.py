@@ -8,6 +8,7 @@ column, by having `total` and `median` methods.
 from __future__ import annotations
 
 import math
+import operator
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -70,6 +71,5 @@ def median(column: Any) -> Number:
     return statistics.median(column) if type(column) is tuple else column.median()
 
 
-def unrounded(value: Number) -> Number:
-    """What `cell` and `term` do to the entries of a working table, unless a student rounds them."""
-    return value
+# What `cell` and `term` do to an entry of a working table, unless a student rounds it: nothing.
+unrounded: Callable[[Number], Number] = operator.pos

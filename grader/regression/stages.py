@@ -7,7 +7,7 @@ the entries of a working table, which a student may round as they write them dow
 
 from functools import cache
 
-from grader.regression.formula import MIRROR, Formula, formula, sqrt, total
+from grader.regression.formula import MIRROR, Formula, formula, sqrt, total, unrounded
 
 R_FROM_Z_SCORES = formula(
     lambda xs, ys, mean_x, mean_y, sd_x, sd_y, divisor, cell, term: (
@@ -18,7 +18,7 @@ R_FROM_Z_SCORES = formula(
 INTERCEPT = formula(lambda mean_y, slope, mean_x: mean_y - slope * mean_x)
 
 _OF_X: dict[str, tuple[Formula, ...]] = {
-    "sum_x": (formula(lambda xs: total(lambda x: x, xs)),),
+    "sum_x": (formula(lambda xs: total(unrounded, xs)),),
     "sum_xx": (formula(lambda xs, term: total(lambda x: term(x**2), xs)),),
     "mean_x": (formula(lambda sum_x, n: sum_x / n),),
     "sxx": (

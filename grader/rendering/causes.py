@@ -52,7 +52,6 @@ def _slots(
     values["n"] = str(problem.given.get("n") or len(problem.x))
     values["stage"] = voice.name(stage)
     values["steps"] = voice.listed([(voice.symbols[s],) for s in cause.stages or (stage,)])
-    values["precision"] = voice.how_precise(voice.precision(stage))
     if step in problem.graph.definitions:
         sound = voice.formula(problem.graph.definitions[step])
         values["right"] = equals(voice.symbols[step], sound)
@@ -63,6 +62,7 @@ def _slots(
     if "places" in cause.facts:
         places = int(cause.facts["places"])
         values["nearest"] = short(10.0**-places)
+        values["precision"] = voice.how_precise(voice.precision(stage))
     return values
 
 
@@ -80,7 +80,7 @@ def _reproduced(
     typed = {s: m.value for s, m in marks.stages.items() if m.value is not None and s != stage}
     known = problem.known(float)
     candidates = [known | typed]
-    if reveal:
+    if reveal and not candidates[0].keys() >= set(wrong.inputs):
         keys = problem.graph.evaluate(known, tuple(s for s in wrong.inputs if s in STEPS))
         candidates += keys | typed, keys
     short = voice.numerals.short

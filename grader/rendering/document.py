@@ -13,7 +13,7 @@ Text = tuple[str | Maths, ...]
 
 
 def plain(text: Text) -> str:
-    return "".join(part if isinstance(part, str) else PLAIN.show(part) for part in text)
+    return "".join([part if isinstance(part, str) else PLAIN.show(part) for part in text])
 
 
 def joined(texts: Sequence[Text], between: str = " ") -> Text:

@@ -1,7 +1,8 @@
 """What a student is told about each answer. Short of the solution, no right value is shown."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from decimal import Decimal
+from functools import lru_cache
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -51,7 +52,9 @@ def comment(
     else:
         found = _on_number(voice, problem, marks, stage, mark, level)
     if level == "solution" and mark.verdict != "correct":
-        return Comment(joined([found.happened, _right_answer(voice, problem, stage)]), found.advice)
+        return Comment(
+            joined([found.happened, _right_answer(voice, problem, stage, mark.key)]), found.advice
+        )
     return found
 
 
@@ -60,10 +63,17 @@ def feedback_text(
 ) -> str:
     """The verdict and the comment as one piece of plain text, for JSON and LMS comments."""
     mark = marks.stages[stage]
-    verdict = voice.wording.entries[f"verdicts.{mark.verdict}"]
+    verdict = _as_sentence(voice, mark.verdict)
     if mark.verdict == "correct" and mark.other_reading is None:
-        return f"{verdict}."
-    return plain(joined([(f"{verdict}.",), *comment(voice, problem, marks, stage, level)]))
+        return verdict
+    return " ".join(
+        [verdict, *filter(None, map(plain, comment(voice, problem, marks, stage, level)))]
+    )
+
+
+@lru_cache(1000)
+def _as_sentence(voice: Voice, verdict: str) -> str:
+    return voice.text(f"verdicts.{verdict}") + "."
 
 
 def marked(
@@ -154,13 +164,12 @@ def _on_number(
     happened, advice = [_as_read(voice, mark)], []
     reasons = [cause for cause in mark.causes if cause.mistake != "impossible_value"]
     if mark.follows:
-        sources = voice.listed([_source(voice, source) for source in mark.follows])
         how = mark.barred or ("also" if reasons else "soundly")
-        happened.append(voice.say(f"feedback.follows.{how}", sources=sources))
+        happened.append(_following(voice, how, mark.follows))
         if mark.verdict == "follow_through" and mark.credit < 1:
             happened.append(voice.say("feedback.follows.part_credit"))
         if not reasons:
-            advice.append(voice.say("feedback.follows.next", sources=sources))
+            advice.append(_following(voice, "next", mark.follows))
     elif mark.verdict == "wrong":
         if not mark.causes:
             happened.append(voice.say("feedback.unexplained", value=_value(voice, mark)))
@@ -178,6 +187,12 @@ def _value(voice: Voice, mark: StageMark) -> str:
     return voice.numerals.short(mark.value or 0.0)
 
 
+@lru_cache(1000)
+def _following(voice: Voice, how: str, stages: tuple[str, ...]) -> Text:
+    sources = voice.listed([_source(voice, stage) for stage in stages])
+    return voice.say(f"feedback.follows.{how}", sources=sources)
+
+
 def _source(voice: Voice, stage: str) -> Text:
     number = voice.question_number(stage)
     name = voice.name(stage)
@@ -191,21 +206,27 @@ def _as_read(voice: Voice, mark: StageMark) -> Text:
     return voice.say("feedback.reading", value=_value(voice, mark), other=other)
 
 
-def _key_as_asked(voice: Voice, problem: Problem, stage: str) -> str:
-    key = problem.floats((stage,))[stage]
-    places = voice.precision(stage).carried_places(key)
-    # Exact arithmetic is slow, and is needed only near a tie or a value that ends.
-    if 0 <= places <= 6 and abs(key) < 1e5 and 1e-3 < 2 * key * 10**places % 1 < 1 - 1e-3:
-        return voice.numerals.rounded(Fraction(key), places)
-    return Steps(voice, problem, problem.exact((stage,))).answer(stage)
+def _key_as_asked(voice: Voice, problem: Problem, stage: str, key: float | None) -> str:
+    if key is None and problem.table:
+        key = problem.floats((stage,))[stage]
+    places = voice.precision(stage).carried_places(key or 0.0)
+    # Exact arithmetic is slow, and is needed only near a tie or at the limits of floats.
+    if key is None or not 0 < places <= 6 or abs(key) > 1e5 or 0.499 < key * 10**places % 1 < 0.501:
+        return Steps(voice, problem, problem.exact((stage,))).answer(stage)
+    ends = abs(round(key, places) - key) < 1e-10
+    return (
+        voice.numerals.short(round(key, places), 12)
+        if ends
+        else voice.numerals.figure(Decimal(f"{key:.{places}f}"))
+    )
 
 
-def _right_answer(voice: Voice, problem: Problem, stage: str) -> Text:
+def _right_answer(voice: Voice, problem: Problem, stage: str, key: float | None) -> Text:
     if stage in problem.choices:
         return voice.say("feedback.right", answer=right_option(voice, problem, stage)[0], units="")
     if stage == EQUATION:
         steps = Steps(voice, problem, problem.exact(COEFFICIENTS))
         return voice.say("feedback.right", answer=fitted_line(voice, steps), units="")
-    answer = _key_as_asked(voice, problem, stage)
+    answer = _key_as_asked(voice, problem, stage, key)
     units = voice.units(stage)
     return voice.say("feedback.right", answer=answer, units=f" {units}" if units else "")

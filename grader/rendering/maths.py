@@ -42,6 +42,9 @@ class Maths:
     def __pow__(self, power: Literal[2]) -> Maths:
         return Maths("square", self)
 
+    def __pos__(self) -> Maths:
+        return self
+
     def __neg__(self) -> Maths:
         return Maths("negative", self)
 

@@ -25,7 +25,8 @@ class Numerals(NamedTuple):
 
     def short(self, value: float, figures: int = 10) -> str:
         """A float without its noise, its trailing noughts or an exponent."""
-        return self._shown(f"{Decimal(f'{value + 0.0:.{figures}g}'):f}")
+        digits = f"{value + 0.0:.{figures}g}"
+        return self._shown(f"{Decimal(digits):f}" if "e" in digits else digits)
 
     def rounded(self, value: Exact, places: int) -> str:
         """Rounded as taught: a half goes away from zero."""

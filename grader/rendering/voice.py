@@ -1,6 +1,5 @@
 """The catalogue's wording, in the terms of one exercise: its story, units and notation."""
 
-from collections import ChainMap
 from collections.abc import Sequence
 
 from grader.authoring.assignment import Assignment
@@ -40,7 +39,7 @@ class Voice:
 
     def say(self, key: str, /, **values: Value) -> Text:
         if values:
-            return self.wording.say(key, ChainMap(values, self.slots))
+            return self.wording.say(key, self.slots | values)
         if key not in self._said:
             self._said[key] = self.wording.say(key, self.slots)
         return self._said[key]

@@ -1,30 +1,17 @@
 """One student's submissions, put together into attempts and set in order."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
 
 from grader.authoring.settings import Decision
 from grader.marking.labels import Labels
-from grader.marking.problem import mark_problem
 from grader.marking.results import ProblemMarks
-from grader.marking.scheme import Scheme
-from grader.regression.problem import Problem
+from grader.marking.sheet import Work, total
 from grader.store.records import Student
 from grader.store.submissions import Stored, joint_reference, with_answers
 from grader.workflows.rulings import UNDECIDED
-
-# A sheet's problems, and the answers to each.
-Work = tuple[Sequence[Problem], Sequence[Mapping[str, str]]]
-
-
-def mark_work(schemes: Sequence[Scheme], work: Work) -> tuple[ProblemMarks, ...]:
-    return tuple(map(mark_problem, work[0], schemes, work[1]))
-
-
-def total(marks: Sequence[ProblemMarks]) -> float:
-    return marks[0].score if len(marks) == 1 else round(sum(each.score for each in marks), 9)
 
 
 class Attempt:

@@ -13,6 +13,7 @@ from grader.files.answers import Pairs
 from grader.lms.gradescope import Attempts, Dates, Metadata, Results, Test
 from grader.marking.problem import mark_problem
 from grader.marking.results import ProblemMarks
+from grader.marking.sheet import mark_work, total
 from grader.rendering.feedback import feedback_text
 from grader.rendering.graded import late_note
 from grader.rendering.sheet import heading
@@ -20,7 +21,7 @@ from grader.rendering.solution import worked
 from grader.rendering.terminal import as_text
 from grader.store.records import Student, Submission
 from grader.store.submissions import Stored
-from grader.workflows.attempts import Attempt, mark_work, total
+from grader.workflows.attempts import Attempt
 from grader.workflows.classmates import Classmates
 from grader.workflows.folder import Folder
 from grader.workflows.lateness import after_penalty, days_late

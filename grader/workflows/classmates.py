@@ -53,7 +53,7 @@ class Classmates:
             return None
         numbers = _numbers(marks)
         wrong = [stage for stage, mark in numbers.items() if mark.verdict != "correct"]
-        faults = [numbers[s].verdict for s in wrong if numbers[s].verdict != "follow_through"]
+        faults = [numbers[s].verdict for s in wrong if not numbers[s].follows]
         # In a large class, somebody's data will give what one slip of the student's own gives.
         explained = len(faults) < 2 or "wrong" not in faults
         if len(wrong) < FEWEST_STAGES or (explained and len(self._students) > _LARGE_CLASS):

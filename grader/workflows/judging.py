@@ -10,10 +10,11 @@ from grader.authoring.deadlines import due_for
 from grader.authoring.settings import Exceptions, FeedbackLevel
 from grader.authoring.settings_files import assignment_points
 from grader.marking.labels import Labels
+from grader.marking.sheet import mark_work, total
 from grader.rendering.graded import late_note
 from grader.store.outcomes import Outcome, Review, Status
 from grader.store.records import Student
-from grader.workflows.attempts import Attempt, mark_work, total
+from grader.workflows.attempts import Attempt
 from grader.workflows.doubts import doubts
 from grader.workflows.folder import Folder
 from grader.workflows.lateness import after_penalty, days_after, days_late, seems_late

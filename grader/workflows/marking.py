@@ -1,11 +1,10 @@
 """Marking a whole class from what has been handed in. Nothing here writes anything."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from grader.lms import canvas
-from grader.marking.results import ProblemMarks
-from grader.marking.scheme import Scheme
+from grader.marking.sheet import mark_work, marker, total
 from grader.store.holdings import Holdings, read_holdings
 from grader.store.outcomes import ClassResults, Review
 from grader.store.records import Student
@@ -13,7 +12,7 @@ from grader.store.students import all_students
 from grader.store.submissions import with_answers
 from grader.workflows import review
 from grader.workflows.assigning import Arrivals, assign
-from grader.workflows.attempts import Attempt, Work, attempts_of, mark_work, total
+from grader.workflows.attempts import Attempt, attempts_of
 from grader.workflows.folder import Folder
 from grader.workflows.judging import Judge
 from grader.workflows.matching import Matcher, Roster
@@ -21,7 +20,7 @@ from grader.workflows.parallel import Progress, in_batches, no_progress
 from grader.workflows.provenance import Provenance
 from grader.workflows.rulings import Rulings
 
-_ATTEMPTS_PER_PROCESS = 4000
+_ATTEMPTS_PER_PROCESS = 1000
 
 
 def mark_class(
@@ -36,10 +35,6 @@ def mark_class(
     holdings = holdings or read_holdings(folder.database)
     roster = roster or Roster(list(all_students(folder.database)))
     return _Marking(folder, holdings, roster).run(processes, progress)
-
-
-def _marker(schemes: Sequence[Scheme]) -> Callable[[Work], tuple[ProblemMarks, ...]]:
-    return partial(mark_work, schemes)
 
 
 class _Marking:
@@ -61,8 +56,8 @@ class _Marking:
             self._drop_misfiled(attempts)
         wanted = [attempt for own in attempts for attempt in judge.contenders(own)]
         work = [attempt.work for attempt in wanted]
-        marker, tick = partial(_marker, self._folder.schemes), partial(progress, "Marking")
-        marked = in_batches(marker, work, processes, _ATTEMPTS_PER_PROCESS, tick)
+        start, tick = partial(marker, self._folder.schemes), partial(progress, "Marking")
+        marked = in_batches(start, work, processes, _ATTEMPTS_PER_PROCESS, tick)
         for attempt, marks in zip(wanted, marked, strict=True):
             attempt.marks = marks
         reviews: list[Review] = []

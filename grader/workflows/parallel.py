@@ -1,7 +1,13 @@
 """Sharing a long job among processes, in a way that works on Windows and macOS too."""
 
+import gc
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -9,6 +15,8 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 
 _BATCH = 200
+# A class makes millions of small objects and hardly a cycle, so looking often is a waste.
+LAZY_GC = (200_000, 50, 100)
 _work: Callable[[Any], Any]
 
 
@@ -29,36 +37,39 @@ def in_batches(
     """
     size = min(_BATCH, items_per_process)
     batches = [items[start : start + size] for start in range(0, len(items), size)]
-    processes = min(processes, len(items) // items_per_process)
-    done = 0
-    for results in (
-        _shared(make_worker, batches, processes) if processes > 1 else _here(make_worker, batches)
-    ):
-        done += len(results)
-        tick(done, len(items))
-        yield from results
+    helpers = min(processes, len(items) // items_per_process) - 1
+    with _helping(make_worker, batches, helpers) as futures:
+        work, done = make_worker(), 0
+        for batch in batches:
+            # The helpers work from the last batch and this process from the first, until they meet.
+            future = futures.pop() if futures else None
+            if future is None or future.cancel():
+                yield from map(work, batch)
+            else:
+                yield from future.result()
+            done += len(batch)
+            ahead = size * bisect(futures, False, key=lambda each: not each.done())
+            tick(min(done + ahead, len(items)), len(items))
 
 
-def _here(
-    make_worker: Callable[[], Callable[[Item], Result]], batches: list[Sequence[Item]]
-) -> Iterator[list[Result]]:
-    work = make_worker()
-    return (list(map(work, batch)) for batch in batches)
-
-
-def _shared(
-    make_worker: Callable[[], Callable[[Item], Result]],
-    batches: list[Sequence[Item]],
-    processes: int,
-) -> Iterator[list[Result]]:
+@contextmanager
+def _helping(
+    make_worker: Callable[[], Callable[[Item], Result]], batches: list[Sequence[Item]], helpers: int
+) -> Iterator[list["Future[list[Result]]"]]:
+    """A future for each batch, the last first; none where there are no helpers."""
+    if helpers < 1:
+        yield []
+        return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start, (make_worker,))
+    pool = ProcessPoolExecutor(helpers, get_context("spawn"), _start, (make_worker,))
     try:
-        yield from pool.map(_run, batches)
-    finally:
-        pool.shutdown(cancel_futures=True)
+        yield [pool.submit(_run, batch) for batch in reversed(batches)]
+    except BaseException:
+        pool.shutdown(cancel_futures=True)  # nobody may still be writing while we clear up
+        raise
+    pool.shutdown(wait=False)
 
 
 def _start(make_worker: Callable[[], Callable[[Any], Any]]) -> None:
@@ -76,6 +87,7 @@ def _start(make_worker: Callable[[], Callable[[Any], Any]]) -> None:
     # Ctrl-C is the parent's to handle; and a worker must not go on writing after it is killed.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=leave_with_parent, daemon=True).start()
+    gc.set_threshold(*LAZY_GC)
     _work = make_worker()
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from grader.marking.problem import mark_problem
+from grader.marking.sheet import mark_work, total
 from grader.store.outcomes import Review
 from grader.store.records import Student
 from grader.store.submissions import Stored
-from grader.workflows.attempts import Attempt, mark_work, total
+from grader.workflows.attempts import Attempt
 from grader.workflows.classmates import Classmates
 from grader.workflows.folder import Folder
 from grader.workflows.matching import Roster

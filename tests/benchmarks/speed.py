@@ -8,6 +8,7 @@ of any one process, where the system reports it.
 """
 
 import argparse
+import compileall
 import csv
 import json
 import os
@@ -20,6 +21,7 @@ import time
 from contextlib import chdir
 from pathlib import Path
 
+import grader
 from grader.authoring.exercise_files import bundled_names, load_exercise
 from grader.store.students import all_students
 from grader.workflows.folder import open_folder
@@ -152,6 +154,8 @@ def main():
     parser.add_argument("--seed", default=secrets.token_hex(4))
     parser.add_argument("--skip", default="", help="any of pdf,md,export,serve,single")
     options = parser.parse_args()
+    # As pip does on installing; sympy has had the same.
+    compileall.compile_dir(Path(grader.__file__).parent, quiet=1)
     skip = options.skip.split(",")
     print(f"{options.exercise}, seed {options.seed}, {os.cpu_count()} cores\n")
     print("| Job | Students | Time | Each | Against the peer | Memory |\n" + "|---" * 6 + "|")
