@@ -31,6 +31,7 @@ _BULLET = re.compile(r"^(?:[•◦▪●·‣>\uf0b7] ?|[*+o] (?![=:])|[-–—]
 _STEP = re.compile(r"^step ?\d{1,2}\W+(?=[^\W\d])", re.I)
 _NUMBERED_BULLET = re.compile(r"^[-–—] (?=\d{1,2}(?:[.)] |\.[^\W\d]|\.\d{1,2}[:)]))")
 _BOLD = re.compile(r"(?<![\w)])\*\*(\S.{0,80}?)\*\*|`")
+_FIGURE = r"\d+(?:[.,]\d+)?"
 _OWN_PROBLEM = re.compile(r"\d{1,2}\.(\w+)")
 # With this many answers and a dash before each, the dashes are not minus signs.
 _A_HABIT = 3
@@ -49,7 +50,10 @@ def pairs_in_rows(rows: Sequence[Row]) -> list[Pair]:
         found = _joined([(scope, ""), *pieces_in(section)])
         if scope and (under := found.pop(0)[1]):
             pairs.append((scope, under))
-        pairs += ((_within(scope, commented, label), text) for label, text in _said_once(found))
+        pairs += (
+            (_within(scope, commented, label), text)
+            for label, text in _said_once(_explained(found))
+        )
     return _dashes_settled(_numbers_settled(pairs))
 
 
@@ -163,6 +167,27 @@ def _said_once(pairs: list[Pair]) -> list[Pair]:
         else (label, text)
         for (label, text), long in both
     ]
+
+
+def _explained(pairs: list[Pair]) -> list[Pair]:
+    """In "slope: each hour adds 0.9 points", a slope that was given before is only explained."""
+    given: dict[str | None, str] = {}
+    kept = []
+    for label, text in pairs:
+        stage = stage_named(label) if text else None
+        answer = given.setdefault(stage, text)
+        if stage and answer != text and _is_about(answer, text):
+            label, text = "", f"{label}: {text}"
+        kept.append((label, text))
+    return kept
+
+
+def _is_about(answer: str, text: str) -> bool:
+    """Whether it is a sentence with no number of its own, but for a unit step or x = 0."""
+    figures = re.findall(_FIGURE, answer)
+    if not figures or len(text.split()) < _A_SENTENCE or _is_value(text.lstrip(DASH)):
+        return False
+    return {*re.findall(_FIGURE, text)} <= {figures[-1], "0", "1"}
 
 
 def _is_value(text: str) -> bool:

@@ -102,6 +102,8 @@ def pairs_in(text: str) -> Pairs:
     """The pairs in typed text, in the order written."""
     if len(text) > LONGEST_TEXT:
         return [("", text)]
+    if braced := re.fullmatch(r'\s*\{(\s*"[^{}]*)\}\s*', text):
+        text = braced[1]  # a JSON object is labels and answers too
     rows = [_cells(line) for line in text.splitlines() if line.strip()]
     for at, (above, below) in enumerate(pairwise(list(rows))):
         # A header and a row, with commas or semicolons between their cells.

@@ -13,10 +13,12 @@ from typing import NamedTuple
 from grader.errors import DataError
 from grader.files.text import decode, read_bytes
 
-_SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # A comma comes last: in "1,5;2,5" it is the decimal mark.
 _SEPARATORS = "\t;|,"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\r?\n')
+# Round a table that was copied from a chat or a Markdown page.
+_FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[ \t\w/-]*(?=\r?$)", re.MULTILINE)
 _ROWS_SEARCHED = 30
 
 
@@ -50,11 +52,13 @@ def read_table(path: Path) -> Table:
 
 
 def parse_table(data: bytes, source: str) -> Table:
-    if data.startswith(_SPREADSHEET_STARTS):
+    if data.startswith((_ZIP, _OLD_EXCEL)):
         return Table(source, _kept(_spreadsheet(data, source)))
     text = decode(data)
     if "\0" in text or text.startswith("%PDF"):
         raise DataError(f"{source}: this is not a table; save it as CSV or xlsx")
+    if "```" in text or "~~~" in text:
+        text = _FENCE.sub("", text)
     if declared := _DECLARED_SEPARATOR.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -90,6 +94,10 @@ def _spreadsheet(data: bytes, source: str) -> Iterator[list[str]]:
     """The first sheet that holds anything."""
     from python_calamine import CalamineError, CalamineWorkbook
 
+    from grader.files.workbook_size import require_modest
+
+    if data.startswith(_ZIP):
+        require_modest(data, source)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = (

@@ -33,25 +33,37 @@ class Member(NamedTuple):
 
 @contextmanager
 def open_zip(path: Path) -> Iterator[list[Member]]:
+    with _opened(path, str(path)) as archive:
+        yield _members(archive, str(path), path.stat().st_size, LARGEST_UNPACKED)
+
+
+def zip_members(data: bytes, source: str, largest: int) -> list[Member]:
+    """The parts of a document that is a zip, which together may be at most `largest` bytes."""
+    return _members(_opened(io.BytesIO(data), source), source, len(data), largest)
+
+
+def _opened(file: Path | io.BytesIO, source: str) -> zipfile.ZipFile:
     try:
-        archive = zipfile.ZipFile(path)
+        return zipfile.ZipFile(file)
     except _DAMAGE as error:
-        cause = getattr(error, "strerror", None) or "this zip is damaged; download it again"
-        raise DataError(f"{path}: {cause}") from error
-    with archive:
-        entries = archive.infolist()
-        _require_few(path, len(entries))
-        limit = min(LARGEST_UNPACKED, max(_SMALL, _MOST_SHRINKAGE * path.stat().st_size))
-        if sum(entry.file_size for entry in entries) > limit:
-            raise DataError(
-                f"{path}: unpacked, this is over the limit of {limit // 10**6:,} MB "
-                "for a zip of its size"
-            )
-        members = (
-            Member(_name(entry), entry.file_size, partial(_unpack, archive, entry), _time(entry))
-            for entry in entries
+        cause = getattr(error, "strerror", None) or "this file is damaged; download it again"
+        raise DataError(f"{source}: {cause}") from error
+
+
+def _members(archive: zipfile.ZipFile, source: str, packed: int, largest: int) -> list[Member]:
+    entries = archive.infolist()
+    _require_few(source, len(entries))
+    limit = min(largest, max(_SMALL, _MOST_SHRINKAGE * packed))
+    if sum(entry.file_size for entry in entries) > limit:
+        raise DataError(
+            f"{source}: unpacked, this is over the limit of {limit // 10**6:,} MB "
+            "for a file of its size"
         )
-        yield [member for member in members if _wanted(member.name)]
+    members = (
+        Member(_name(entry), entry.file_size, partial(_unpack, archive, entry), _time(entry))
+        for entry in entries
+    )
+    return [member for member in members if _wanted(member.name)]
 
 
 def folder_members(path: Path) -> list[Member]:
@@ -77,7 +89,7 @@ def zip_bytes(files: Iterable[tuple[str, bytes]], executables: Collection[str] =
     return out.getvalue()
 
 
-def _require_few(path: Path, count: int) -> None:
+def _require_few(path: Path | str, count: int) -> None:
     if count > MOST_FILES:
         raise DataError(f"{path}: this is over the limit of {MOST_FILES:,} files")
 

@@ -25,6 +25,7 @@ GRADES = "brightspace-grades.csv"
 # The zip's own table of contents.
 INDEX = "index.html"
 
+_END = "endoflineindicator"
 _ITEM = re.compile(r"(.*?)(?: Points Grade)? <[^<>:]*: ?(\d[\d.,]*)[^<>]*>|(.*) Points Grade")
 _NOT_POINTS = re.compile(r" (?:Weighted Grade|Grade Symbol|Scheme Symbol|Text Grade)$| Subtotal ")
 _FILE = re.compile(
@@ -36,16 +37,18 @@ _FILE = re.compile(
 
 def read_gradebook(whole: Table) -> Gradebook | None:
     """Every row ends in #, and the ids start with it."""
-    english = whole.from_header(lambda cells: "endoflineindicator" in map(heading, cells))
+    english = whole.from_header(lambda cells: _END in map(heading, cells))
     table = english or whole
     if len(table.rows) < 2:
         return None
     header, rows = table.rows[0].cells, table.rows[1:]
-    end = max(at for at, cell in enumerate(header) if cell)
+    words = list(map(heading, header))
+    end = words.index(_END) if english else max(at for at, cell in enumerate(header) if cell)
     if not english and not all_match("#", rows, end):
         return None
-    identity = Identity(header[:end], rows)
-    keys = [at for at in range(end) if at in identity.columns["id"] or all_match("#.+", rows, at)]
+    identity = Identity(header, rows)
+    ids_at = identity.columns["id"]
+    keys = [at for at in range(len(header)) if at in ids_at or all_match("#.+", rows, at)]
     lines = []
     for row in rows:
         cells = row.cells + [""] * (len(header) - len(row.cells))

@@ -30,6 +30,7 @@ FEEDBACK_GOES = "the assignment's Submissions > Upload multiple feedback files i
 _PARTICIPANT = re.compile(r"[^\d@]{2,30}?([0-9]{1,12})")
 _TIME_OR_DASH = r"-|(?=.*\d{4})(?=.*\d[:.h]\d\d)[^=]{10,70}"
 _ITEM = re.compile(r"(?:([^:]{1,30}): )?(.+) \(([^()]+)\)", re.DOTALL)
+_UNIX_TIME = r"1\d{9}(?:[.,]0+)?|1[.,]\d+E\+09"
 _TOTAL = re.compile(r"\b(?:total[e]?|totaal|gesamt|summe)\b", re.IGNORECASE)
 _FILE = re.compile(r"(?:^|/)([^/]{0,300}?)_([0-9]{1,12})_assignsubmission_[a-z]+[_/]")
 _LATE = re.compile(r"\blate\b|zu spät|verspätet|en retard|tarde|después|in ritardo|te laat")
@@ -104,11 +105,12 @@ def _worksheet(table: Table, header: list[str], rows: list[Row]) -> Gradebook | 
 
 def _export(table: Table, header: list[str], rows: list[Row]) -> Gradebook | None:
     """First name, last name, ids, the items, and the time of the download in Unix seconds."""
-    if not all_match(r"1\d{9}|1[.,]\d+E\+09", rows, len(header) - 1):
-        return None
     items = [(at, found) for at, cell in enumerate(header) if (found := _ITEM.fullmatch(cell))]
-    identity = Identity(header[: items[0][0]], rows) if items else None
-    if identity is None or not identity.has_id:
+    after_items = range(items[-1][0] + 1, len(header)) if items else ()
+    if not any(all_match(_UNIX_TIME, rows, at) for at in after_items):
+        return None
+    identity = Identity(header[: items[0][0]], rows)
+    if not identity.has_id:
         return None
     key = (identity.columns["email"] or identity.columns["id"])[0]
     lines = [

@@ -1,7 +1,7 @@
 """A Moodle question bank: one cloze question for each variant of the sheet.
 
 Questions hold plain HTML, formulas as text and plots as attached files, which is what Moodle's
-editor and its HTML cleaning leave alone.
+editor and its HTML cleaning leave alone. Plots are PNG, since Moodle serves SVG as a download.
 """
 
 from base64 import b64encode
@@ -30,6 +30,7 @@ from grader.rendering.document import (
     plain,
 )
 from grader.rendering.kit import Kit
+from grader.rendering.pictures import as_png
 from grader.rendering.plots import HEIGHT, WIDTH
 from grader.rendering.solution import worked
 from grader.rendering.terminal import printable
@@ -140,10 +141,9 @@ class _Page:
                     self.add(block.blocks)
 
     def _attached(self, plot: Plot) -> Part:
-        name = f"plot{len(self._files) + 1}.svg"
+        name = f"plot{len(self._files) + 1}.png"
         size = {"width": WIDTH, "height": HEIGHT}
-        svg = self._kit.render("moodle-plot.svg", plot=printable(plot.svg), **size)
-        self._files[name] = b64encode(svg.encode()).decode()
+        self._files[name] = b64encode(as_png(printable(plot.svg), self._kit.folder)).decode()
         description = as_html(plot.description).replace('"', "&quot;")
         return {"kind": plot.kind, "file": name, "text": description, **size}
 

@@ -16,7 +16,10 @@ from grader.store.records import Person
 
 def read_roster(path: Path) -> list[Person]:
     people: dict[str, tuple[str, Person]] = {}
-    for place, person in _listed(read_table(path)):
+    table = read_table(path)
+    if not table.rows:
+        raise InstructorError(f"{path}: the file is empty")
+    for place, person in _listed(table):
         if not person.id:
             raise InstructorError(f"{place}: {person.name or 'this row'} has no id or e-mail")
         first_place, first = people.setdefault(fold(person.id), (place, person))
@@ -55,17 +58,23 @@ def _plain(whole: Table) -> Iterator[tuple[str, Person]]:
     def wide_header(cells: list[str]) -> bool:
         return sum(map(bool, cells)) > 1 and names_an_id(cells)
 
-    table = whole.from_header(wide_header) or whole.from_header(names_an_id) or whole
-    header = table.rows[0].cells if table.rows else []
+    def names_a_name(cells: list[str]) -> bool:
+        return any(found[0] in ("name", "last") for found in map(role_of, cells) if found)
+
+    tests = wide_header, names_an_id, names_a_name
+    table = next(filter(None, map(whole.from_header, tests)), whole)
+    header = table.rows[0].cells
     rows = table.rows[1:]
     identity = Identity(header, rows)
-    if not identity.has_id or any("@" in cell for cell in header):
+    named = identity.columns["name"] or identity.columns["last"]
+    if not (identity.has_id or named) or any("@" in cell for cell in header):
         raise InstructorError(
-            f"{table.source}: no column is headed id or email; "
-            "a roster needs one, and may have name and section"
+            f"{table.source}: no column is headed id, email or name; "
+            "start the roster with a row of headers, such as id,name,email"
         )
     # Moodle's list of participants, in a language whose headers we do not know.
     translated = not any(map(role_of, header[:2])) and identity.columns["email"] == [2]
+    names: set[str] = set()
     for row in rows:
         if any(row.cells[len(header) :]):
             raise InstructorError(
@@ -75,5 +84,14 @@ def _plain(whole: Table) -> Iterator[tuple[str, Person]]:
         person = identity.person(row.cells)
         if translated:
             person = replace(person, name=" ".join(row.cells[:2]).strip())
-        if row.cells != header:
-            yield table.place(row), person
+        if row.cells == header:
+            continue
+        if not identity.has_id:
+            if fold(person.name) in names:
+                raise InstructorError(
+                    f"{table.place(row)}: two students are called {person.name}; "
+                    "add a column headed id or email, to tell them apart"
+                )
+            names.add(fold(person.name))
+            person = replace(person, id=person.name)
+        yield table.place(row), person

@@ -25,6 +25,7 @@ from grader.workflows.attempts import Attempt
 from grader.workflows.classmates import Classmates
 from grader.workflows.folder import Folder
 from grader.workflows.lateness import after_penalty, days_late
+from grader.workflows.strays import Strays
 
 _MOST_STRAYS = 10
 
@@ -79,7 +80,9 @@ class Autograding:
 
     def _attempt(self, pairs: Pairs) -> Attempt:
         sent = Submission(source="", answers=tuple(pairs), time=self._metadata.created_at)
-        attempt = Attempt([Stored("", sent)], self._student, self._folder.labels(), 0, False)
+        labels = self._folder.labels()
+        attempt = Attempt([Stored("", sent)], self._student, labels, 0, False)
+        Strays(self._folder.schemes, labels).place(attempt)
         lines = (f"{label} = {text}" if label else text for label, text, _ in attempt.strays)
         # A line with no digit in it is prose.
         for line in islice((line for line in lines if re.search(r"\d", line)), _MOST_STRAYS):

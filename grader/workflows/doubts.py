@@ -1,9 +1,7 @@
 """What in one attempt keeps its marks from being final."""
 
-import re
 from collections.abc import Iterator
 
-from grader.files.documents import PICTURE
 from grader.marking.labels import Labels
 from grader.marking.problem import read_answer
 from grader.marking.reading import Unreadable
@@ -15,10 +13,11 @@ from grader.workflows import review
 from grader.workflows.attempts import Attempt
 from grader.workflows.folder import Folder
 from grader.workflows.review import Way, about, quoted
+from grader.workflows.strays import could_be_an_answer, is_aside
 
-_COULD_BE_AN_ANSWER = re.compile(rf"\d|^\W*\w\W*$|{re.escape(PICTURE)}")
 _WHY_STRAY = {
     "unknown": "is not labelled as any question",
+    "not_asked": "does not show the slope and the intercept plainly",
     "ambiguous": "has a label that could mean the slope or the intercept",
     "which_problem": "does not say which problem it answers",
 }
@@ -38,7 +37,11 @@ def doubts(attempt: Attempt, student: Student, folder: Folder, labels: Labels) -
     if len(attempt.parts) > 1:
         yield from _disagreements(attempt, student, folder, labels)
     troubled = [part for part in attempt.parts if part.submission.trouble]
+    missing = [voice.label(stage) for voice, stage, _, why in lacking if not why]
     if not any(attempt.answers):
+        if not troubled and (unplaced := [*_strays(attempt, student, missing, labels)]):
+            yield from unplaced
+            return
         cause = troubled[0].submission.trouble if troubled else "no answers were found in it"
         zero = review.accept(attempt, "to give it 0")
         yield about(attempt, student, f"{cause}.", review.set_score(student), zero)
@@ -52,7 +55,6 @@ def doubts(attempt: Attempt, student: Student, folder: Folder, labels: Labels) -
             reason += " Their other files answer every question, and those marks stand."
             always = Way("to pass over all such files", ("working_attached",))
             yield review.item(part.submission.source, reason, [review.ignore(part), always], [])
-    missing = [voice.label(stage) for voice, stage, _, why in lacking if not why]
     for voice, stage, typed, why in lacking:
         if why:
             yield _unreadable(attempt, student, voice, stage, typed, why)
@@ -65,7 +67,8 @@ def _unreadable(
 ) -> Review:
     label = voice.label(stage)
     reason = f"the answer for {label}, {quoted(typed)}, is unreadable. "
-    reason += voice.text(f"unreadable.{why}")
+    # After the cause comes advice, which is for the student.
+    reason += voice.text(f"unreadable.{why}").partition(". ")[0].removesuffix(".") + "."
     ways = review.answer(attempt, label), review.accept(attempt, "to give it no credit")
     return about(attempt, student, reason, *ways)
 
@@ -82,14 +85,14 @@ def _strays(
     strays = [
         stray
         for stray in attempt.strays
-        if stray.reason != "not_asked"
-        if _COULD_BE_AN_ANSWER.search(stray.text) or (stray.label and in_words)
+        if could_be_an_answer(stray) or (stray.label and in_words and not is_aside(stray))
     ]
     if missing and strays:
-        label, text, why = max(strays, key=lambda s: bool(_COULD_BE_AN_ANSWER.search(s.text)))
-        more = f" (and so are {len(strays) - 1} more)" if len(strays) > 1 else ""
+        label, text, why = max(strays, key=could_be_an_answer)
+        more = f" (other such lines: {len(strays) - 1})" if len(strays) > 1 else ""
+        line = f"{label}{' = ' if label[-1:] not in '<>' else ' '}{text}".lstrip()
         reason = (
-            f"{quoted(f'{label} = {text}' if label else text)} {_WHY_STRAY[why]} and is not "
+            f"{quoted(line)} {_WHY_STRAY[why]} and is not "
             f"marked{more}, and there is no answer for {', '.join(missing)}."
         )
         keys = ("submissions", attempt.reference, "answers")

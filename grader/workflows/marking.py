@@ -19,6 +19,7 @@ from grader.workflows.matching import Matcher, Roster
 from grader.workflows.parallel import Progress, in_batches, no_progress
 from grader.workflows.provenance import Provenance
 from grader.workflows.rulings import Rulings
+from grader.workflows.strays import Strays
 
 _ATTEMPTS_PER_PROCESS = 1000
 
@@ -44,6 +45,7 @@ class _Marking:
         self._roster = roster
         self._labels = folder.labels()
         self._rulings = Rulings(folder, roster, self._labels)
+        self._strays = Strays(folder.schemes, self._labels)
         self._matcher = Matcher(roster, holdings.accounts)
         self._provenance = Provenance(folder, roster)
         self._judge = Judge(folder, self._provenance, self._labels)
@@ -87,6 +89,8 @@ class _Marking:
         attempts = attempts_of(student, arrivals, outdated, self._labels, order_matters)
         if self._rulings:
             attempts = list(map(self._as_ruled, attempts))
+        for attempt in attempts:
+            self._strays.place(attempt)
         # A worksheet speaks of the latest attempt only.
         for latest in reversed(attempts if self._holdings.accounts else []):
             if account := self._matcher.account(latest.parts[-1].submission):

@@ -73,8 +73,10 @@ def unassigned(parts: Sequence[Stored], maybe: Sequence[Student], fitted: Studen
         reason = f"{_sender(first)} could be {who(maybe[0])}, who has other work under another id"
     elif maybe:
         reason = f"{_sender(first)} could be {' or '.join(map(who, maybe[:6]))}"
-    else:
+    elif _sender(first):
         reason = f"unknown student: nobody on the roster matches {_sender(first)}"
+    else:
+        reason = "unknown student: it gives no id, name or sheet code"
     if fitted:
         reason += f". The answers fit the sheet of {who(fitted)}"
     if first.system == moodle.NAME and len(maybe) > 1:
@@ -92,7 +94,7 @@ def unassigned(parts: Sequence[Stored], maybe: Sequence[Student], fitted: Studen
 
 def _sender(submission: Submission) -> str:
     claims = (*submission.ids, submission.name, submission.code, submission.account)
-    return ", ".join(repr(each[:80]) for each in claims if each) or "it, since it names nobody"
+    return ", ".join(repr(each[:80]) for each in claims if each)
 
 
 def quoted(text: str) -> str:

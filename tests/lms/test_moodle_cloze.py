@@ -1,6 +1,7 @@
 """`export DIR moodle`, read back and answered as Moodle would."""
 
 import json
+import struct
 from decimal import Decimal
 from fractions import Fraction
 from importlib.resources import files
@@ -43,13 +44,14 @@ def exact(student):
 
 def test_each_sheet_becomes_a_question_with_its_table_and_plot(export):
     students, questions = export()
-    assert len(questions) == 2
+    plots = set()
     for student, question in zip(students, questions, strict=True):
         problem = student["problems"][0]
         cells = [int(cell.text) for cell in question.body.select("td")]
         assert (cells[::2], cells[1::2]) == (problem["x"], problem["y"])
         plot = question.files[question.body.img["src"].removeprefix("@@PLUGINFILE@@/")]
-        assert len(ElementTree.fromstring(plot).findall(".//{*}circle")) == len(problem["x"])
+        assert plot.startswith(b"\x89PNG") and struct.unpack(">II", plot[16:24]) == (400, 300)
+        plots.add(plot)
         assert "as a decimal" in question.body.text
         assert "exactly" not in question.body.text
         assert student["code"] in question.name
@@ -60,6 +62,7 @@ def test_each_sheet_becomes_a_question_with_its_table_and_plot(export):
             assert float(field.answers[0].text.split(":")[0]) == pytest.approx(key, abs=1e-6)
             for edge in (key - Fraction(1, 1000), key + Fraction(1, 1000)):
                 assert field.mark(edge).credit == 1
+    assert len(plots) == 2
 
 
 @pytest.mark.parametrize(

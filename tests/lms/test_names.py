@@ -78,7 +78,8 @@ def test_a_roster_with_only_addresses(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("name\nKim Tan", "no column is headed id"),
+        ("Kim Tan\nNoor Hadid", "no column is headed id"),
+        ("name\nKim Tan\nkim tan", "row 3: two students are called kim tan"),
         ("id,name\n1,Kim\n,Noor", "row 3: Noor has no id"),
         ("id,name\n1,Kim\n1,Noor", "row 3: the id 1 is on row 2"),
         ("id,name\n1,Tan, Kim", "row 2: 3 cells"),

@@ -436,3 +436,19 @@ def test_a_download_that_was_unpacked_or_left_in_a_folder(on_canvas):
     assert (marks.scores, marks.reviews) == ({INES: 5}, [])
     write_files("downloads", {"submissions.zip": Path(canvas_zip(on_canvas)).read_bytes()})
     assert on_canvas.grade("downloads").scores == HANDED_IN
+
+
+@pytest.mark.parametrize("extra", [["", ""], ["Remarks", "see me"]])
+def test_a_column_added_to_a_gradebook_stays_out_of_the_upload(grader, extra):
+    course = Course(grader)
+    table = course.table(course.row(WEI))
+    item = "HW Points Grade <Numeric MaxPoints:10>"
+    header = ["Username", item, "End-of-Line Indicator"]
+    write_table("d2l.csv", [[*header, extra[0]], ["#wzhao", "", "#", extra[1]]])
+    course.grade(table, "--gradebook", "d2l.csv")
+    assert read_rows("brightspace-grades.csv") == [header, ["#wzhao", "10", "#"]]
+    header = ["First name", "Last name", "Email address", "Assignment: HW (Real)", "Downloaded"]
+    row = [WEI.first, WEI.last, WEI.email, "-", "1798885500"]
+    write_table("moodle.csv", [[*header, extra[0]], [*row, extra[1]]])
+    course.grade("--gradebook", "moodle.csv", "--points", 20)
+    assert read_rows("moodle-gradebook.csv")[1][:2] == [WEI.email, "20"]

@@ -1,13 +1,18 @@
-"""`grade` killed, or unable to write: nothing stored is lost, and a rerun completes."""
+"""`grade` killed, unable to write, or beside the server: nothing is lost, and a rerun completes."""
 
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Event
 
 import pytest
 
+from grader.workflows.remote import hand_in
 from tests.courses import CLASS, Course, snapshot, write_table
+from tests.servers import links_in, serving
+from tests.workflows.test_generate_interrupted import assert_one_line, linux_only, obey_permissions
 
 # Dies as if killed, at the nth time that a file takes its name or the database commits.
 DYING = """
@@ -60,3 +65,47 @@ def test_a_rerun_gives_what_an_undisturbed_run_would(grader, script, when):
         assert path.suffix == ".partial" or content in (before.get(path), after[path])
     assert course.grade(*ARGUMENTS).scores == dict.fromkeys(CLASS, 5)
     assert snapshot("hw/results") == after
+
+
+@linux_only
+@pytest.mark.parametrize("locked", ["hw", "hw/results", "hw/results/feedback"])
+def test_a_folder_that_cannot_be_written(grader, locked):
+    course = Course(grader)
+    course.grade(course.table(course.row(CLASS[0])))
+    course.table(*map(course.row, CLASS[1:]))
+
+    def run(*options):
+        command = [sys.executable, "-B", "-m", "grader", "grade", "hw", "responses.csv", *options]
+        return subprocess.run(
+            command, preexec_fn=obey_permissions, capture_output=True, encoding="utf-8"
+        )
+
+    Path(locked).chmod(0o555)
+    dry, real = run("--dry-run"), run()
+    Path(locked).chmod(0o755)
+    assert dry.stdout.startswith("Graded: 6.")
+    assert_one_line(real, "readonly" if locked == "hw" else "Permission denied")
+    assert course.grade("responses.csv").scores == dict.fromkeys(CLASS, 5)
+
+
+def test_grading_while_the_server_writes_loses_nothing(grader):
+    course, done = Course(grader), Event()
+    on_paper, online = CLASS[:2], CLASS[2:]
+    course.table(*map(course.row, on_paper))
+
+    def keep_sending(member):
+        link, sent = links_in(Path("hw"))[member.login], 0
+        while not (sent and done.is_set()):
+            sent += 1
+            hand_in(link, course.answers(member, r=f"-0.{sent}").items(), str(sent))
+        return hand_in(link, course.answers(member).items(), "last").receipt.attempt - sent
+
+    with serving(Path("hw").resolve()), ThreadPoolExecutor(len(online)) as pool:
+        extra = pool.map(keep_sending, online)
+        try:
+            during = [course.grade("responses.csv").scores for _ in range(3)]
+        finally:
+            done.set()
+        assert list(extra) == [1] * len(online)
+    assert all(scores[each] == 5 for scores in during for each in on_paper)
+    assert course.grade().scores == dict.fromkeys(CLASS, 5)
