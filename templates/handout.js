@@ -37,13 +37,20 @@ function announce(key, values = {}) {
   whose.className = key.startsWith("confirm") ? "result" : "fault";
 }
 
+// A reload must not look like lost work, so the id is remembered until the tab is closed.
+function inThisTab(use) {
+  try { return use(sessionStorage); } catch { return null; }
+}
+
 async function showSheet() {
   const id = idBox.value.trim();
   sheet.replaceChildren();
+  inThisTab(tab => tab.removeItem(pieces[1]));
   try {
     const found = await openLocker(id);
     if (!found) return announce("unknown");
     sheet.innerHTML = found.markup;
+    inThisTab(tab => tab.setItem(pieces[1], id));
     tendAnswers(sheet.querySelector("form"));
     announce(found.initials ? "confirm" : "confirm_id", {initials: found.initials, id});
   } catch {
@@ -57,3 +64,8 @@ whose.textContent = whose.className = "";
 document.documentElement.classList.toggle("scripted", !!(crypto.subtle && window.DecompressionStream));
 document.getElementById("open").addEventListener("click", showSheet);
 idBox.addEventListener("keydown", event => event.key === "Enter" && showSheet());
+const opened = inThisTab(tab => tab.getItem(pieces[1]));
+if (opened && performance.getEntriesByType("navigation")[0]?.type === "reload") {
+  idBox.value = opened;
+  showSheet();
+}

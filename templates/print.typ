@@ -42,9 +42,13 @@
 
 #let title-block(level, body) = heading(level: level - 1, bookmarked: false, text(13pt, body))
 
-#let paragraph(role, body) = if role == "body" { block(below: 1.1em, par(body)) } else {
+// A story stays on the page of its data, and an instruction on that of its first question.
+#let paragraph(role, body) = if role == "body" { block(below: 1.1em, sticky: true, par(body)) } else {
   let edge = if role == "result" { (left: 2pt) }
-  block(width: 100%, fill: wash, inset: 7pt, stroke: edge, breakable: false, spacing: 1.1em, body)
+  block(
+    width: 100%, fill: wash, inset: 7pt, stroke: edge, breakable: false, spacing: 1.1em,
+    sticky: role == "note", body,
+  )
 }
 
 #let figures(caption, head, cells, foot) = {

@@ -93,9 +93,9 @@ def _in_own_table(recipe: Recipe) -> Iterator[Fault]:
 
 
 def _in_recipe(recipe: Recipe) -> Iterator[Fault]:
-    for key in ("pairs", "x_range", "y_range", "r"):
+    for key in ("pairs", "x_range", "y_range", "r", *recipe.line_bands):
         low, high = getattr(recipe, key)
-        if low > high or (low == high and key != "pairs"):
+        if not low <= high or (low == high and key != "pairs"):
             yield ("data", key), "give the lowest value and then a higher one"
     if recipe.pairs[0] < FEWEST_PAIRS or recipe.pairs[1] > MOST_PAIRS:
         yield ("data", "pairs"), _COUNT
@@ -115,9 +115,11 @@ def _in_shapes(recipe: Recipe) -> Iterator[Fault]:
     shapes = set(recipe.shapes)
     if not shapes:
         yield ("data", "shape"), "give at least one shape"
-    for key in ("r", "either_sign", "outlier"):
+    for key in ("r", "slope", "intercept", "either_sign", "outlier"):
         if "linear" not in shapes and getattr(recipe, key) != getattr(Recipe(), key):
             yield ("data", key), 'this is only for the shape "linear"'
+    if recipe.either_sign and recipe.slope:
+        yield ("data", "slope"), "this cannot go with either_sign"
     fewest = (
         10 if "none" in shapes else 7 if shapes - {"linear"} or recipe.outlier != "never" else 0
     )

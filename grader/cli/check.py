@@ -23,7 +23,7 @@ from grader.store.public import PublicSheet
 from grader.workflows.checking import CHECKABLE, check_answers, data_homework, homework_answered
 from grader.workflows.homework import Answers, Homework, Unplaced
 from grader.workflows.remote import fetch_sheet, is_link
-from grader.workflows.student_sheet import is_sheet
+from grader.workflows.student_sheet import as_path, is_sheet
 
 
 @click.command()
@@ -63,14 +63,14 @@ def check(
     file = AnswersFile(answers_path) if answers_path else None
     answers: Answers = {}
     unplaced: list[Unplaced] = []
-    if is_link(source) or is_sheet(Path(source)):
+    if is_link(source) or is_sheet(as_path(source)):
         _refuse_data_options("ask", "x", "y", *choices)
         student_id = student_id or next(iter(file.ids if file else ()), None)
         if is_link(source):
             sheet = fetch_sheet(source).sheet
         else:
             sheet = own_sheet(
-                console, Path(source), student_id, ask=console.interactive or not file
+                console, as_path(source), student_id, ask=console.interactive or not file
             )
         student_id = sheet.student_id or student_id
         homework = _checkable(console, sheet, precision)
@@ -78,7 +78,7 @@ def check(
             file.require_sheet(console, homework.code)
             answers, unplaced = homework.place(file.pairs)
     else:
-        data, choices["precision"] = read_pairs(Path(source), x, y), precision
+        data, choices["precision"] = read_pairs(as_path(source), x, y), precision
         if file:
             homework, answers, unplaced = homework_answered(data, file.pairs, **choices)
         else:

@@ -2,6 +2,7 @@
 
 import secrets
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
@@ -14,6 +15,7 @@ from grader.rendering.document import plain
 from grader.rendering.terminal import solution_plot
 from grader.workflows.homework import Asked, Homework
 from grader.workflows.practice import HINTS, Coach, Tally, faults_in, fresh_problems
+from grader.workflows.student_sheet import refuse_sheet
 
 _FIRST = "study-hours"
 _COMMANDS = ("hint", "solution", "skip", "show", "quit")
@@ -45,6 +47,8 @@ def practice(exercise: str | None, ask: tuple[str, ...] | None, seed: str | None
 
 
 def _exercises(source: str | None, ask: tuple[str, ...] | None) -> list[Exercise]:
+    if source:
+        refuse_sheet(Path(source), "not_an_exercise")
     if source or ask:
         return [load_exercise(source or _FIRST, ask)]
     return [load_exercise(name) for name in sorted(bundled_names(), key=_FIRST.__ne__)]

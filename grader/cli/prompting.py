@@ -18,7 +18,7 @@ from grader.store.identity import as_code
 from grader.store.public import PublicSheet
 from grader.workflows.drafts import Kept, draft_of
 from grader.workflows.homework import Answers, Asked, Homework, Unplaced
-from grader.workflows.student_sheet import NeedsId, UnknownId, open_sheet
+from grader.workflows.student_sheet import NeedsId, UnknownId, open_sheet, refuse_sheet
 
 id_option = click.option("--id", "student_id", metavar="ID", help="Your id, for the class handout.")
 _COMMANDS = ("skip", "back", "clear", "show", "done", "quit")
@@ -224,6 +224,7 @@ class AnswersFile:
     """A student's own file of answers, less the lines that hold only words."""
 
     def __init__(self, path: Path) -> None:
+        refuse_sheet(path, "not_answers")
         self.path = path
         self.code, self.ids, _, pairs = take_identity(read_answers(path))
         self.pairs: Pairs = [

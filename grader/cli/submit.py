@@ -16,6 +16,7 @@ from grader.workflows.drafts import Kept, Unsent, unsent_to
 from grader.workflows.hand_in_file import save_hand_in
 from grader.workflows.homework import Answers, Homework, Unplaced
 from grader.workflows.remote import Unreachable, fetch_sheet, hand_in, is_link
+from grader.workflows.student_sheet import as_path
 
 
 @click.command()
@@ -41,7 +42,7 @@ def submit(source: str, answers_path: Path | None, student_id: str | None, out: 
         _to_server(console, source, file)
         return
     student_id = student_id or next(iter(file.ids if file else ()), None)
-    sheet = own_sheet(console, Path(source), student_id, ask=console.interactive or not file)
+    sheet = own_sheet(console, as_path(source), student_id, ask=console.interactive or not file)
     homework = Homework.of_sheet(sheet)
     interview = Interview(console, homework, homework.asked, "submit")
     unplaced: list[Unplaced] = []

@@ -32,6 +32,8 @@ _LOOSEN = {
         'data.y_range, start data.x_range and data.y_range nearer 0, or set data.numbers to "free"'
     ),
     "r": "widen data.r",
+    "slope": "widen data.slope, or make data.x_range and data.y_range suit it",
+    "intercept": "widen data.intercept, or make data.x_range and data.y_range suit it",
     "pairs": "raise data.pairs, since one point always dominates the fit",
 }
 
@@ -123,5 +125,8 @@ class Generator:
             return (tuple(xs), tuple(ys)) if shows else "shape"
         if not plan.r[0] <= fit.r <= plan.r[1]:
             return "r"
+        for name, (low, high) in recipe.line_bands.items():
+            if not low <= getattr(fit, name) <= high:
+                return name
         by_chance = fit.dominated or fit.bent or fit.outlier is not None
         return "pairs" if by_chance else (tuple(xs), tuple(ys))

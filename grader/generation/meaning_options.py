@@ -39,7 +39,8 @@ def intercept_meaning(case: Case) -> Options:
     beyond = max(low, -high, 0) / (high - low)
     right = None
     if beyond >= 0.5:
-        right = "no_meaning"
+        # An intercept that was made to be believable gives a sound reason to pick "at zero".
+        right = None if recipe.zero_x_makes_sense and recipe.intercept else "no_meaning"
     elif beyond <= (0.1 if recipe.zero_x_makes_sense else 0) and not fit.bent:
         # A negative price or count would give a sound reason to pick "no meaning".
         believable = fit.intercept > 0 or min(fit.ys) < 0

@@ -33,8 +33,10 @@ class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     spacing: Literal["any", "even", "uneven"] = "any"
     # Given several, each student gets one of them.
     shape: Shape | tuple[Shape, ...] = "linear"
-    # These three are about linear data. The band is that of the points other than an outlier.
+    # These five are about linear data. The bands are for the points other than an outlier.
     r: tuple[float, float] = (0.7, 0.97)
+    slope: tuple[float, float] | None = None
+    intercept: tuple[float, float] | None = None
     either_sign: bool = False
     outlier: Literal["never", "sometimes", "always"] = "never"
     numbers: Numbers = "rational"
@@ -51,6 +53,12 @@ class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     @property
     def shapes(self) -> tuple[Shape, ...]:
         return (self.shape,) if isinstance(self.shape, str) else self.shape
+
+    @property
+    def line_bands(self) -> dict[str, tuple[float, float]]:
+        """The coefficients that have to be believable in the story, with their limits."""
+        bands = {"slope": self.slope, "intercept": self.intercept}
+        return {name: band for name, band in bands.items() if band}
 
 
 class Request(Struct, frozen=True):

@@ -52,9 +52,12 @@ def _slots(
     values["n"] = str(problem.given.get("n") or len(problem.x))
     values["stage"] = voice.name(stage)
     values["steps"] = voice.listed([(voice.symbols[s],) for s in cause.stages or (stage,)])
-    if step in problem.graph.definitions:
-        sound = voice.formula(problem.graph.definitions[step])
-        values["right"] = equals(voice.symbols[step], sound)
+    # A prediction that goes wrong inside a residual is mended at the fitted value.
+    inner = step == "residual" and MISTAKES[cause.mistake].group == "prediction"
+    mended = "fitted" if inner else step
+    if mended in problem.graph.definitions:
+        sound = voice.formula(problem.graph.definitions[mended])
+        values["right"] = equals(voice.symbols[mended], sound)
     for name, fact in cause.facts.items():
         values[f"the_{name}"] = fact if isinstance(fact, str) else short(fact)
     if "power" in cause.facts:

@@ -49,11 +49,11 @@ class Numerals(NamedTuple):
         return self.ending(value, places) or self.rounded(value, places)
 
 
-def exact_form(value: Exact) -> Maths | None:
+def exact_form(value: Exact, unwieldy: int = _UNWIELDY) -> Maths | None:
     """The value as a fraction, with its root if it has one; None where that is unwieldy."""
     ratio, radicand = (value.coefficient, value.radicand) if isinstance(value, Surd) else (value, 1)
     size: Fraction = abs(ratio)
-    if max(size.numerator, size.denominator, radicand) >= _UNWIELDY:
+    if max(size.numerator, size.denominator, radicand) >= unwieldy:
         return None
     form = number(str(size.numerator))
     if radicand > 1:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import ceil, floor, log10
 from typing import NamedTuple
 
+from grader.generation.patterns import Pattern
 from grader.regression.problem import Problem
 from grader.rendering.document import Plot
 from grader.rendering.kit import Kit
@@ -37,6 +38,17 @@ class Axis(NamedTuple):
         return round(start + share * (end - start), 1)
 
 
+def stated_line(problem: Problem) -> Line | None:
+    given = problem.given
+    return (float(given["slope"]), float(given["intercept"])) if "slope" in given else None
+
+
+def best_line(problem: Problem) -> Line:
+    """Fitted to the pairs, whether or not the sheet lists them."""
+    fit = Pattern(problem.x, problem.y)
+    return fit.slope, fit.intercept
+
+
 def scatterplot(kit: Kit, voice: Voice, problem: Problem, line: Line | None = None) -> Plot:
     """Its description lists the points where no table does, and says nothing of their pattern."""
     xs, ys = list(map(float, problem.x)), list(map(float, problem.y))
@@ -47,11 +59,7 @@ def scatterplot(kit: Kit, voice: Voice, problem: Problem, line: Line | None = No
 
 def residual_plot(kit: Kit, voice: Voice, problem: Problem, *, readable: bool) -> Plot:
     """Unless it is `readable`, the plot has no scale and lists no residuals: they are answers."""
-    fit = Problem(problem.x, problem.y).floats(("intercept",))
-    xs = list(map(float, problem.x))
-    residuals = [
-        y - fit["intercept"] - fit["slope"] * x for x, y in zip(xs, fit["ys"], strict=True)
-    ]
+    xs, residuals = list(map(float, problem.x)), Pattern(problem.x, problem.y).residuals
     description = voice.text("plot.residuals", n=str(len(xs)))
     if readable:
         points = _listed(voice, xs, [round(residual, 1) for residual in residuals])

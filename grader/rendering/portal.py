@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from grader.marking.results import ProblemMarks
-from grader.rendering.document import Block, Document, Heading, Paragraph, plain
+from grader.rendering.document import Block, Document, Heading, Paragraph, Question, plain
 from grader.rendering.feedback import feedback_text, marked
 from grader.rendering.kit import Kit
 from grader.rendering.pages import form_values
@@ -115,6 +115,7 @@ def portal_page(
         attempts=len(standing.attempts),
         typed=returned.answers if returned else _as_in_boxes(voices, marks),
         refusal=returned.reason if returned else "",
+        numbers={b.label: b.number for b in document.blocks if isinstance(b, Question)},
         faults={each.label: each.reason for each in returned.unreadable} if returned else {},
         **form_values(public),
     )

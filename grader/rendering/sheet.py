@@ -18,9 +18,9 @@ from grader.rendering.document import (
     joined,
 )
 from grader.rendering.kit import Kit
-from grader.rendering.plots import residual_plot, scatterplot
+from grader.rendering.plots import residual_plot, scatterplot, stated_line
 from grader.rendering.symbols import line
-from grader.rendering.voice import Voice
+from grader.rendering.voice import Voice, in_units
 from grader.rendering.wording import Wording, fill
 from grader.store.records import Student
 
@@ -33,8 +33,7 @@ _FROM_RESIDUALS = {"residual", "sse", "std_error"}
 def sheet(kit: Kit, voices: Sequence[Voice], title: str, student: Student) -> Document:
     blocks: list[Block] = []
     for voice, problem in zip(voices, student.problems, strict=True):
-        opening = statement(voice, problem)
-        blocks += opening[1:] if opening[0].text == (title,) else opening
+        blocks += statement(voice, problem, title)
         blocks.append(Beside([*tables(voice, problem), *plots(kit, voice, problem)]))
         blocks += instructions(voice)
         blocks += questions(voice, problem)
@@ -55,14 +54,16 @@ def heading(voice: Voice) -> Heading:
     return Heading(voice.say("sheet.problem", number=str(voice.number), title=voice.exercise.title))
 
 
-def statement(voice: Voice, problem: Problem) -> list[Heading | Paragraph]:
-    """The title, the story, and the values that the sheet states."""
-    blocks: list[Heading | Paragraph] = [heading(voice)]
+def statement(voice: Voice, problem: Problem, page_title: str = "") -> list[Heading | Paragraph]:
+    """The title, unless the page's has said it, the story, and the values that the sheet states."""
+    said = page_title and voice.number is None and page_title.endswith(voice.exercise.title)
+    blocks: list[Heading | Paragraph] = [] if said else [heading(voice)]
     count = {"n": str(problem.given.get("n") or len(problem.x))}
     paragraphs = filter(None, map(str.strip, voice.exercise.story.split("\n\n")))
     blocks += (Paragraph(fill(paragraph, count)) for paragraph in paragraphs)
     if "roles" not in voice.exercise.ask and not problem.table:
-        blocks.append(Paragraph(voice.say("sheet.variables")))
+        x, y = in_units(voice.exercise.x), in_units(voice.exercise.y)
+        blocks.append(Paragraph(voice.say("sheet.variables", x_in_units=x, y_in_units=y)))
     figures = {k: maths.number(voice.numerals.figure(v)) for k, v in problem.given.items()}
     stated = [(maths.equals(voice.symbols[k], figures[k]),) for k in _SUMMARIES if k in figures]
     if stated:
@@ -94,11 +95,10 @@ def tables(voice: Voice, problem: Problem) -> list[Table]:
 
 
 def plots(kit: Kit, voice: Voice, problem: Problem) -> list[Block]:
-    gives, given = voice.exercise.gives, problem.given
+    gives = voice.exercise.gives
     shown: list[Block] = []
     if "plot" in gives:
-        stated = (float(given["slope"]), float(given["intercept"])) if "slope" in given else None
-        shown.append(scatterplot(kit, voice, problem, stated))
+        shown.append(scatterplot(kit, voice, problem, stated_line(problem)))
     if "residual_plot" in gives:
         readable = _FROM_RESIDUALS.isdisjoint(voice.exercise.ask)
         shown.append(residual_plot(kit, voice, problem, readable=readable))
@@ -112,6 +112,9 @@ def instructions(voice: Voice) -> list[Paragraph]:
         return []
     sentences = [voice.say("sheet.precision", precision=voice.how_precise(exercise.precision))]
     sentences.append(voice.say("sheet.carry"))
+    # Three figures of a large total, or of a mean year, are too few.
+    if any(p.figures or p.absolute or p.relative for p in map(voice.precision, stages)):
+        sentences.append(voice.say("sheet.carry_whole"))
     if "data" in exercise.gives and not {"sd_x", "sd_y"}.isdisjoint(stages):
         sentences.append(voice.say("sheet.divisor"))
     return [Paragraph(joined(sentences), "note")]

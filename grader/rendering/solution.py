@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import takewhile
 
 from grader.regression.formula import Formula
 from grader.regression.problem import Problem
@@ -20,13 +21,14 @@ from grader.rendering.document import (
 )
 from grader.rendering.kit import Kit
 from grader.rendering.maths import Maths, number
-from grader.rendering.plots import Line, residual_plot, scatterplot
+from grader.rendering.plots import Line, best_line, residual_plot, scatterplot
 from grader.rendering.sheet import details, line_equation, statement, tables
 from grader.rendering.voice import Voice
 from grader.rendering.working import Steps
 from grader.store.records import Student
 
 _SLOPE_FROM_SUMS = ROUTES["slope"][1]
+_THROUGH_R = {"r", "sd_x", "sd_y"}
 _ABOUT_THE_LINE = {"line_suitable", "outlier_effect", "residual_pattern"}
 _CENTRED = ("sxx", "syy", "sxy")
 
@@ -34,7 +36,7 @@ _CENTRED = ("sxx", "syy", "sxy")
 def solution(kit: Kit, voices: Sequence[Voice], title: str, student: Student) -> Document:
     blocks: list[Block] = []
     for voice, problem in zip(voices, student.problems, strict=True):
-        blocks += statement(voice, problem)
+        blocks += statement(voice, problem, title)
         blocks += worked(kit, voice, problem)
     title = kit.wording.text("solution.title", title=title)
     return Document(title, details(kit.wording, student), blocks)
@@ -43,25 +45,45 @@ def solution(kit: Kit, voices: Sequence[Voice], title: str, student: Student) ->
 def worked(kit: Kit | None, voice: Voice, problem: Problem) -> list[Block]:
     """The whole solution to one problem. Without a kit there are no plots, as in a terminal."""
     stages = numeric_stages(voice.exercise.ask)
-    formulas = problem.graph.steps(stages, shortcut=voice.exercise.method == "totals")
-    checked = "slope" in formulas and problem.table
+    formulas = taught_steps(voice, problem)
+    checked = problem.table and "slope" in formulas and formulas["slope"] is not _SLOPE_FROM_SUMS
     # The deviations table is always whole, though a sheet may ask for one column of it.
     values = problem.exact((*formulas, *(_CENTRED if problem.table and stages else ())))
     steps = Steps(voice, problem, values)
     has_line = all(name in values for name in COEFFICIENTS)
-    blocks = _numeric_steps(voice, steps, formulas, checked)
-    shown: list[Block] = [] if problem.table and blocks else [*tables(voice, problem)]
+    numeric = _numeric_steps(voice, steps, formulas, checked)
+    shown: list[Block] = [] if problem.table and numeric else [*tables(voice, problem)]
     if kit:
         line = (float(values["slope"]), float(values["intercept"])) if has_line else None
         shown += _plots(kit, voice, problem, line, "sse" in formulas)
-    blocks.append(Beside(shown))
-    for stage in filter(problem.choices.__contains__, voice.exercise.ask):
-        letter, option, why = right_option(voice, problem, stage)
-        answer = voice.say("solution.choice", letter=letter, option=option, why=why)
-        blocks.append(Working(_title(voice, stage), (), answer))
+    ask = voice.exercise.ask
+    chosen = [_choice(voice, problem, stage) for stage in ask if stage in problem.choices]
+    # Choices that the sheet asks before any number come first here too, under their plots.
+    first = len(list(takewhile(problem.choices.__contains__, ask)))
+    blocks: list[Block] = [*chosen[:first], *numeric, *chosen[first:]]
+    blocks.insert(0 if first else len(numeric), Beside(shown))
     if has_line:
         blocks.append(Paragraph(_in_context(voice, problem, steps, values["slope"]), "result"))
     return blocks
+
+
+def taught_steps(voice: Voice, problem: Problem) -> dict[str, Formula]:
+    """The working, in order. It reaches the slope through r only if the sheet goes that way."""
+    stages = numeric_stages(voice.exercise.ask)
+    formulas = problem.graph.steps(stages, shortcut=voice.exercise.method == "totals")
+    if not problem.table or "slope" not in formulas or not _THROUGH_R.isdisjoint(stages):
+        return formulas
+    formulas["slope"] = _SLOPE_FROM_SUMS
+    needed = set(stages)
+    for step in reversed(formulas):
+        needed.update(formulas[step].inputs if step in needed else ())
+    return {step: formula for step, formula in formulas.items() if step in needed}
+
+
+def _choice(voice: Voice, problem: Problem, stage: str) -> Working:
+    letter, option, why = right_option(voice, problem, stage)
+    answer = voice.say("solution.choice", letter=letter, option=option, why=why)
+    return Working(_title(voice, stage), (), answer)
 
 
 def _plots(
@@ -71,8 +93,7 @@ def _plots(
     if not problem.x or {"data", "plot", "residual_plot"}.isdisjoint(exercise.gives):
         return []
     if line is None and not _ABOUT_THE_LINE.isdisjoint(exercise.ask):
-        fit = Problem(problem.x, problem.y).floats(COEFFICIENTS)
-        line = fit["slope"], fit["intercept"]
+        line = best_line(problem)
     plots = [scatterplot(kit, voice, problem, line)]
     if "residual_plot" in exercise.gives or (sums_residuals and problem.table):
         plots.append(residual_plot(kit, voice, problem, readable=True))

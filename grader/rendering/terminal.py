@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from string import ascii_uppercase
 
+from grader.generation.patterns import Pattern
 from grader.regression.problem import Problem
 from grader.rendering.document import (
     Beside,
@@ -21,7 +22,7 @@ from grader.rendering.document import (
     joined,
     plain,
 )
-from grader.rendering.plots import Axis, Line
+from grader.rendering.plots import Axis, Line, best_line, stated_line
 from grader.rendering.sheet import instructions, statement, tables
 from grader.rendering.voice import Voice
 
@@ -103,11 +104,10 @@ def _table(table: Table) -> Iterator[str]:
 
 def problem_text(voice: Voice, problem: Problem) -> str:
     """All that a sheet shows above its questions."""
-    gives, given = voice.exercise.gives, problem.given
+    gives = voice.exercise.gives
     parts = [as_text([*statement(voice, problem), *tables(voice, problem)])]
     if "plot" in gives:
-        line = (float(given["slope"]), float(given["intercept"])) if "slope" in given else None
-        parts.append(f"{text_plot(voice, problem, line)}\n")
+        parts.append(f"{text_plot(voice, problem, stated_line(problem))}\n")
     if "residual_plot" in gives:
         parts.append(f"{_residual_plot(voice, problem)}\n")
     parts.append(as_text(instructions(voice)).strip("\n"))
@@ -118,7 +118,7 @@ def solution_plot(voice: Voice, problem: Problem) -> str:
     """The pairs with their fitted line, where the problem shows its pairs."""
     if not problem.table:
         return ""
-    return f"\n{text_plot(voice, problem, _fit(problem))}"
+    return f"\n{text_plot(voice, problem, best_line(problem))}"
 
 
 def text_plot(voice: Voice, problem: Problem, line: Line | None = None) -> str:
@@ -126,16 +126,9 @@ def text_plot(voice: Voice, problem: Problem, line: Line | None = None) -> str:
     return _plot(voice, problem, ys, voice.axis(voice.exercise.y), line, scaled=True)
 
 
-def _fit(problem: Problem) -> Line:
-    fit = Problem(problem.x, problem.y).floats(("intercept",))
-    return fit["slope"], fit["intercept"]
-
-
 def _residual_plot(voice: Voice, problem: Problem) -> str:
     """It has no scale but its zero, since the residuals may be answers."""
-    slope, intercept = _fit(problem)
-    pairs = zip(problem.x, problem.y, strict=True)
-    residuals = [float(y) - intercept - slope * float(x) for x, y in pairs]
+    residuals = Pattern(problem.x, problem.y).residuals
     return _plot(voice, problem, residuals, voice.text("plot.residual_axis"), (0, 0), scaled=False)
 
 

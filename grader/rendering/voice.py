@@ -24,7 +24,7 @@ class Voice:
         self, exercise: Exercise, wording: Wording, numerals: Numerals, number: int | None = None
     ) -> None:
         self.exercise = exercise
-        self.wording = wording
+        self.wording = wording = wording.with_mark(numerals.mark)
         self.numerals = numerals
         self.number = number
         self.symbols = symbols(exercise.notation, exercise.sd_divisor)
@@ -77,8 +77,8 @@ class Voice:
         return _units(x) if stage in _IN_X_UNITS else _units(y) if stage in _IN_Y_UNITS else ""
 
     def axis(self, variable: Variable) -> str:
-        label = variable.label[:1].upper() + variable.label[1:]
-        return f"{label} ({_units(variable)})" if _units(variable) else label
+        label = in_units(variable)
+        return label[:1].upper() + label[1:]
 
     def precision(self, stage: str) -> Precision:
         own = self.exercise.stage_precision
@@ -113,6 +113,10 @@ def voices_of(assignment: Assignment, wording: Wording) -> tuple[Voice, ...]:
         Voice(exercise, wording, numerals, number if several else None)
         for number, exercise in enumerate(assignment.exercises, 1)
     )
+
+
+def in_units(variable: Variable) -> str:
+    return f"{variable.label} ({_units(variable)})" if _units(variable) else variable.label
 
 
 def _unit(variable: Variable) -> str:

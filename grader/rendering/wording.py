@@ -12,6 +12,7 @@ from importlib.resources import files
 from typing import Any
 
 from grader.authoring.toml_files import TomlFile, no_such
+from grader.marking.scheme import DecimalMark
 from grader.regression.stages import STAGES
 from grader.rendering.document import Text, plain
 from grader.rendering.maths import Maths
@@ -25,9 +26,14 @@ _SLOT = re.compile(r"\{(\$?\w+)\}")
 class Wording:
     """Entries are named by their path in the catalogue: "mistakes.wrong_sign.what"."""
 
-    def __init__(self, changes: Mapping[str, str] | None = None) -> None:
+    def __init__(self, changes: Mapping[str, str] | None = None, mark: DecimalMark = ".") -> None:
         self.changes = dict(changes or {})
-        self.entries = _bundled() | self.changes
+        self.entries = _with_mark(mark) | self.changes
+        self._mark = mark
+
+    def with_mark(self, mark: DecimalMark) -> "Wording":
+        """Our own decimals take the mark. An instructor's stay as they were written."""
+        return self if mark == self._mark else Wording(self.changes, mark)
 
     def __contains__(self, key: str) -> bool:
         return key in self.entries
@@ -74,6 +80,13 @@ def catalogue_text() -> str:
 @cache
 def _bundled() -> dict[str, str]:
     return {".".join(keys): entry for keys, entry in _flattened(tomllib.loads(catalogue_text()))}
+
+
+@cache
+def _with_mark(mark: DecimalMark) -> dict[str, str]:
+    if mark == ".":
+        return _bundled()
+    return {key: re.sub(r"(?<=\d)\.(?=\d)", mark, entry) for key, entry in _bundled().items()}
 
 
 def read_changes(file: TomlFile) -> dict[str, str]:

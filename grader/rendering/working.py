@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 
+from grader.marking.precision import magnitude
 from grader.regression.formula import Formula, Number
 from grader.regression.problem import Problem, divisors
 from grader.regression.stages import TOTALS
@@ -17,6 +18,7 @@ from grader.rendering.voice import Voice
 # Digits shown in working, beyond those asked of an answer.
 _GUARD_DIGITS = 2
 _TABLE_PLACES = 4
+_SIMPLE = 1000
 _KEPT_EXACT = ("mean_x", "mean_y", "slope", "intercept", "fitted")
 
 
@@ -27,6 +29,8 @@ class Steps:
         self._voice = voice
         self._problem = problem
         self._values = values
+        # Nobody who starts from decimals works in fractions, or wants any but a simple one.
+        self._whole = problem.table and all(v == int(v) for v in (*problem.x, *problem.y))
 
     def answer(self, stage: str) -> str:
         """The value as a student is asked to give it."""
@@ -44,7 +48,9 @@ class Steps:
             figures = {name: figure for name, (figure, _) in inputs.items()}
             chain.append(link(written(formula, figures), roughly=rough))
         ending = voice.numerals.ending(value, self._places(step) + _GUARD_DIGITS)
-        exact = None if ending else exact_form(value)
+        exact = None
+        if not ending:
+            exact = exact_form(value) if self._whole else exact_form(value, _SIMPLE)
         if exact and not rough and PLAIN.show(link(exact)) != PLAIN.show(chain[-1]):
             chain.append(link(exact))
         chain.append(link(number(ending or self.answer(step)), roughly=rough or not ending))
@@ -67,9 +73,13 @@ class Steps:
         if ending := numerals.ending(value, places):
             return number(ending), False
         # Only here does a fraction stay exact without standing inside another fraction.
-        if name in _KEPT_EXACT and not isinstance(value, Surd) and (exact := exact_form(value)):
+        kept = self._whole and name in _KEPT_EXACT and not isinstance(value, Surd)
+        if kept and (exact := exact_form(value)):
             return exact, False
-        return number(numerals.rounded(value, places)), True
+        if name == "slope":  # which is multiplied by an x, and its rounding with it
+            stated = [self._problem.given.get(key, 1) for key in ("mean_x", "predict_at")]
+            places += magnitude(max(1, *(abs(float(x)) for x in [*self._problem.x, *stated])))
+        return number(numerals.brief(value, places)), numerals.ending(value, places) is None
 
     def deviations_table(self) -> Table:
         return self._table(

@@ -17,7 +17,7 @@ from grader.rendering.feedback import comment
 from grader.rendering.maths import equals
 from grader.rendering.numerals import Numerals
 from grader.rendering.sheet import line_equation
-from grader.rendering.solution import worked
+from grader.rendering.solution import taught_steps, worked
 from grader.rendering.voice import Voice
 from grader.rendering.wording import Wording
 from grader.workflows.homework import Homework
@@ -80,7 +80,9 @@ class Coach:
         if stage == EQUATION:
             formula = line_equation(voice, *(symbols[name] for name in COEFFICIENTS))
         else:
-            formula = equals(symbols[stage], voice.formula(self.problem.graph.definitions[stage]))
+            formula = equals(
+                symbols[stage], voice.formula(taught_steps(voice, self.problem)[stage])
+            )
         return voice.say("practice.formula", formula=formula)
 
     def solution(self) -> list[Block]:

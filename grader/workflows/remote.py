@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -10,12 +11,14 @@ import msgspec
 from grader.errors import StudentError
 from grader.rendering.terminal import printable
 from grader.rendering.wording import Wording
+from grader.store.links import TOKEN
 from grader.store.replies import LARGEST_REQUEST, HandIn, Refusal, RemoteSheet, Reply
 
 __all__ = ["RemoteSheet", "Reply", "Unreachable", "fetch_sheet", "hand_in", "is_link"]
 
 T = TypeVar("T")
 _LINK = re.compile(r"[\s<'\"]*(https?://.*?)[\s>'\"/.,]*", re.IGNORECASE | re.DOTALL)
+_ENDING = re.compile(rf"/{TOKEN.pattern}/?(\?\w*)?$", re.IGNORECASE)
 _SECONDS_TO_WAIT = 30
 _LARGEST_REPLY = 5_000_000
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
@@ -27,7 +30,8 @@ class Unreachable(StudentError):
 
 
 def is_link(text: str) -> bool:
-    return _LINK.fullmatch(text) is not None
+    """One that has lost its https:// counts, so that the student is told what is missing."""
+    return bool(_LINK.fullmatch(text) or (_ENDING.search(text) and not Path(text).exists()))
 
 
 def fetch_sheet(link: str) -> RemoteSheet:

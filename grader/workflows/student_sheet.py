@@ -4,6 +4,7 @@ import quopri
 import re
 import zlib
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -42,6 +43,21 @@ def is_sheet(path: Path) -> bool:
         return _OPENING.match(file.read(200)) is not None
 
 
+def as_path(source: str) -> Path:
+    """A file's name, or its address as copied from a browser that is showing it."""
+    if not source.lower().startswith("file:"):
+        return Path(source)
+    from urllib.request import url2pathname
+
+    return Path(url2pathname(urlsplit(source).path))
+
+
+def refuse_sheet(path: Path, key: str) -> None:
+    """For a sheet that was given in place of something else. `key` names the reason."""
+    if path.is_file() and is_sheet(path) and _EMBEDDED.search(decode(read_bytes(path))):
+        raise StudentError(_about(path, key))
+
+
 def open_sheet(path: Path, student_id: str | None = None) -> PublicSheet:
     """`student_id` picks a sheet from the handout, and is not needed for a student's own."""
     data = read_bytes(path)
@@ -50,7 +66,8 @@ def open_sheet(path: Path, student_id: str | None = None) -> PublicSheet:
     printed = data.startswith(b"%PDF") or path.suffix.lower() in _PRINTED
     found = None if printed else _EMBEDDED.search(decode(data))
     if found is None:
-        raise StudentError(_about(path, "printed" if printed else "not_a_sheet"))
+        key = "printed" if printed else "not_a_sheet" if is_sheet(path) else "not_a_page"
+        raise StudentError(_about(path, key))
     kind, packed = found.groups()
     try:
         return unpack(packed) if kind == "sheet" else _from_handout(path, packed, student_id)

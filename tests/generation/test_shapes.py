@@ -80,6 +80,8 @@ def test_a_prediction_can_go_between_decimals():
     ("recipe", "advice"),
     [
         ({"r": (0.99998, 0.99999), "y_range": (1, 9), "numbers": "free"}, "data.r"),
+        ({"slope": (500, 600), "numbers": "free"}, "data.slope"),
+        ({"intercept": (900, 999), "numbers": "free"}, "data.intercept"),
         ({"shape": "exponential", "y_range": (50, 60), "pairs": (8, 8)}, "data.y_range"),
     ],
 )
@@ -94,3 +96,9 @@ def test_a_sheet_that_states_only_r_still_serves_a_class_larger_than_its_variety
     problems = [distinct.admit(made.draw(str(n)), str(n)) for n in range(120)]
     assert len({(p.x, p.y) for p in problems}) == 120
     assert len({p.given["r"] for p in problems[:20]}) == 20
+
+
+def test_the_line_keeps_to_its_bands():
+    for p in drawn(("r",), slope=(3, 4), intercept=(10, 40), **WIDE):
+        slope, intercept = linear_regression(p.x, p.y)
+        assert 3 <= slope <= 4 and 10 <= intercept <= 40

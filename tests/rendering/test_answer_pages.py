@@ -209,3 +209,14 @@ def test_the_handout_says_which_id_to_type(people, words):
 def test_initials():
     names = ("Ada Abara", "Abara, Ada", "e\u0301mile (Milo) Zola", "王伟", "")
     assert list(map(initials, names)) == ["A. A.", "A. A.", "É. M. Z.", "王.", ""]
+
+
+def test_a_reload_reopens_the_handout_and_a_fresh_visit_does_not(made, page):
+    page.goto(made.handout.as_uri())
+    open_as(page, "aabara")
+    page.fill("[name='1.mean_x']", "7")
+    page.reload()
+    assert page.input_value("[name='1.mean_x']") == "7"
+    page.goto("about:blank")
+    page.goto(made.handout.as_uri())
+    assert page.input_value("#student-id") == ""

@@ -175,3 +175,11 @@ def test_a_damaged_pdf_is_named(generate):
     generate("study-hours", "--students", 1)
     Path("hw/sheets/s0001.pdf").write_bytes(b"")
     assert "s0001.pdf: this is not" in generate("study-hours", "--students", 2, status=1).stderr
+
+
+def test_a_story_is_on_the_page_of_its_data(generate):
+    problems = ["tree-heights", "study-hours", "yeast-growth", "car-value", "plumber-bills"] * 3
+    Path("many.toml").write_text(f"problems = {json.dumps(problems)}", encoding="utf-8")
+    generate("many.toml", "--students", 1)
+    pages = pdf_pages("hw/sheets/s0001.pdf")
+    assert [page.count("Problem ") for page in pages] == [page.count("Your data") for page in pages]

@@ -136,3 +136,10 @@ def test_handing_in_from_a_phone_by_keyboard(course, browser, assert_accessible,
         page.locator(".working").first.wait_for()
         check(page)
     assert len(course.stored()) == 1
+
+
+def test_serving_shows_no_python_warning(course, monkeypatch):
+    monkeypatch.setenv("PYTHONWARNINGS", "always::DeprecationWarning")
+    with serving(course.path):
+        assert hand_in(links_in(course.path)["s1"], [("r", "0.5")], "k").receipt
+    assert "Warning" not in (course.path.parent / "server.log").read_text(encoding="utf-8")

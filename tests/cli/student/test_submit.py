@@ -164,3 +164,28 @@ def test_a_lost_reply_and_then_a_lost_server(grader, served, monkeypatch):
     kept = "".join(p.name + p.read_text(encoding="utf-8") for p in Path(".drafts").iterdir())
     assert "0.123" in kept
     assert link.rpartition("/")[2] not in kept + result.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (("submit", "mine.txt"), "A file that you have already saved needs no command"),
+        (("submit", "mine.txt", SHEET), "Give the sheet first"),
+        (("check", "mine.txt", SHEET), "Give the sheet first"),
+        (("submit", SHEET, SHEET), "not a file of answers"),
+        (("practice", SHEET), "use grader check"),
+        (("submit", "stats.example.edu/" + "0a" * 16), "starting with http"),
+    ],
+)
+def test_a_beginners_mix_up_is_explained(grader, issue, arguments, advice):
+    write("mine.txt", issue())
+    assert advice in " ".join(grader(*arguments, status=1).stderr.split())
+    assert not list(Path().glob("answers-*"))
+
+
+def test_a_sheet_can_be_given_by_its_address_in_a_browser(grader, issue):
+    answers = write("mine.txt", issue())
+    address = Path(SHEET).rename("my sheet é.html").resolve().as_uri()
+    assert "5 of 5" in grader("check", address, answers).stdout
+    grader("submit", address, answers)
+    assert len(body(saved())) == 6

@@ -1,0 +1,95 @@
+"""Every bundled exercise, as its students see it."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from grader.authoring.exercise_files import bundled_names, load_exercise, request_for
+from grader.generation.generator import Generator
+from grader.marking.precision import Precision
+from grader.marking.problem import mark_problem
+from grader.rendering.document import Working, plain
+from grader.rendering.feedback import feedback_text
+from grader.rendering.numerals import Numerals
+from grader.rendering.sheet import instructions, questions, statement
+from grader.rendering.solution import worked
+from grader.rendering.terminal import as_text
+from grader.rendering.voice import Voice
+from grader.rendering.wording import Wording
+from tests.servers import right_answers
+
+
+def drawn(name, mark="."):
+    exercise = load_exercise(name)
+    return Voice(exercise, Wording(), Numerals(mark)), Generator(request_for(exercise)).draw("1")
+
+
+@pytest.mark.parametrize("names", [bundled_names(), ["heating-gas"]], ids=["all", "alone"])
+def test_pages_are_accessible_and_fit_a_phone(grader, page, assert_accessible, names):
+    settings = f'feedback = "solution"\nproblems = {json.dumps(names)}'
+    Path("all.toml").write_text(settings, encoding="utf-8")
+    grader("generate", "all.toml", "--students", 1, "--seed", 1, "--out", "hw")
+    right = right_answers(Path("hw"))["s0001"]
+    typed = [text if at % 3 else str(-float(text)) for at, text in enumerate(right.values())]
+    rows = (["student", *right], ["s0001", *typed])
+    Path("typed.csv").write_text("\n".join(map(",".join, rows)), encoding="utf-8")
+    grader("grade", "hw", "typed.csv")
+    for folder in ("sheets", "solutions", "results/feedback"):
+        page.goto(Path("hw", folder, "s0001.html").resolve().as_uri())
+        text = page.inner_text("body")
+        assert all(load_exercise(name).title in text for name in names)
+        assert_accessible(page)
+
+
+def test_words_keep_their_distance_from_symbols(grader, page):
+    grader("generate", "rain-and-yield", "--students", 1, "--seed", 1, "--out", "hw")
+    page.goto(Path("hw/solutions/s0001.html").resolve().as_uri())
+    margins = "all => all.map(math => getComputedStyle(math).marginLeft)"
+    assert set(page.eval_on_selector_all("math:not([displaystyle])", margins)) == {"0px"}
+    assert page.inner_text("body").count("Rainfall and barley") == 1
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_a_solution_keeps_the_sheets_order_and_its_decimal_mark(name):
+    voice, problem = drawn(name, ",")
+    solution = worked(None, voice, problem)
+    titles = "\n".join(plain(block.title) for block in solution if isinstance(block, Working))
+    numbers = re.findall(r"^(\d+)\. ", titles, re.MULTILINE)
+    assert numbers == [question.number for question in questions(voice, problem)]
+    text = as_text([*statement(voice, problem), *questions(voice, problem), *solution])
+    assert not re.search(r"\d\.\d", text)
+
+
+def test_a_sheet_with_no_table_or_plot_states_the_units():
+    said = as_text(statement(*drawn("taxi-fares")))
+    assert "Here x is distance (miles) and y is fare (dollars)." in said
+
+
+def test_the_slope_is_worked_by_the_route_that_the_sheet_takes():
+    by_sums, by_r = (as_text(worked(None, *drawn(n))) for n in ("delivery-times", "car-value"))
+    assert "b1 = Sxy/Sxx" in by_sums and "Correlation" not in by_sums
+    assert "b1 = r·sy/sx" in by_r and "Check of the slope" in by_r
+
+
+@pytest.mark.parametrize("name", ["flat-rents", "rain-and-yield", "spring-stretch"])
+def test_working_from_decimals_has_no_long_fractions(name):
+    assert not re.search(r"(?<![.\d])\d{4,}/|/\d{4,}(?![.\d])", as_text(worked(None, *drawn(name))))
+
+
+def test_a_sheet_that_asks_for_figures_says_not_to_round_totals():
+    usual = drawn("study-hours")[0]
+    exercise = replace(usual.exercise, precision=Precision(figures=3))
+    assert "round totals" in as_text(instructions(Voice(exercise, Wording(), Numerals())))
+    assert "round totals" not in as_text(instructions(usual))
+
+
+def test_a_bad_prediction_inside_a_residual_is_shown_the_line():
+    voice, problem = drawn("taxi-fares")
+    given = problem.given
+    typed = {"residual": str(given["residual_y"] - given["slope"] * given["residual_x"])}
+    marks = mark_problem(problem, request_for(voice.exercise).scheme, typed)
+    hint = feedback_text(voice, problem, marks, "residual", "hint")
+    assert "Use the whole equation: ŷ = b0 + b1x." in hint
