@@ -36,8 +36,6 @@ class Answer:
         unit = 10.0**-places
         # Rounded to this, or cut to it.
         inward, outward = 0.500001 * unit, 0.999999 * unit
-        if abs(value) < _MANY_FIGURES * unit:
-            outward = inward  # with few figures, allowing for a cut would name too much by chance
         if not value:
             inward = outward = 1e-9  # a small value has figures of its own, and is not written 0
         self.names: Span = (
@@ -49,9 +47,18 @@ class Answer:
         return self.places is not None and _telling(self.value, self.places)
 
     @property
+    def rounded_from(self) -> Span:
+        """Like `names`, but with few figures it allows for no cut: too much would fit by chance."""
+        value, (low, high) = self.value, self.names
+        half = min(value - low, high - value)
+        return (
+            self.names if abs(value) >= _MANY_FIGURES * 2 * half else (value - half, value + half)
+        )
+
+    @property
     def as_asked(self) -> Span:
-        """Like `names`, but never widened for having too few digits."""
-        low, high = self.names
+        """Like `rounded_from`, but never widened for having too few digits."""
+        low, high = self.rounded_from
         return max(low, self.follows[0]), min(high, self.follows[1])
 
     def roughly(self, result: float) -> bool:

@@ -15,6 +15,7 @@ from grader.marking.findings import (
     Finding,
     best_fit,
     find,
+    followable,
     following,
     nameable,
 )
@@ -35,9 +36,14 @@ from grader.marking.trail import (
 # Either of each pair can be worked out from the other.
 _EITHER_FIRST = (("r", "slope"), ("sse", "r_squared"))
 _TIE = 1e-9
-# Working against the sheet's order is believed for a named mistake, but not for a mere slip.
-_OUT_OF_ORDER = 0.65
+# Another way of working is believed if it turns up a named mistake, but not for a mere slip.
+_UNUSUAL_WAY = 0.65
 _MANY_WAYS = 6
+_NARROW = 12
+
+
+# An order of working, and whether the centred sums came from the means.
+_Way = tuple[list[str], bool]
 
 
 class Account(NamedTuple):
@@ -58,25 +64,25 @@ class _Diagnosis:
         self._acceptance = acceptance
         self._answers = answers
         self._wrong = {stage: answer for stage, answer in answers.items() if not answer.correct}
-        # The order of working, the account with no theory, and the best account so far.
-        self._order = list(answers)
+        # The way of working, the account with no theory, and the best account so far.
+        self._order, self._by_means = list(answers), False
         self._plain = self._best = Account(0, {})
         self._sight: list[list[str]] = []
 
     def best_account(self) -> Account:
         acceptance, answers = self._acceptance, self._answers
-        orders = self._orders()
-        order = next(orders)
-        walk = self._walk(order)
+        ways = self._ways()
+        way = next(ways)
+        walk = self._walk(way)
         first, finding = next(walk)
         if finding.cost == UNEXPLAINED and first in BEFORE_R and self._all_from_other_data(first):
             return self._best
-        self._start_from(_account([(first, finding), *walk]), order)
-        for order in orders:
-            if self._plain.cost > NAMED + _OUT_OF_ORDER:
-                account = _account(self._walk(order))
-                if account.cost + _OUT_OF_ORDER < self._plain.cost:
-                    self._start_from(account, order)
+        self._start_from(_account([(first, finding), *walk]), way)
+        for way in ways:
+            if self._plain.cost > TOO_FEW_DIGITS + _UNUSUAL_WAY:
+                account = _account(self._walk(way))
+                if account.cost + _UNUSUAL_WAY < self._plain.cost:
+                    self._start_from(account, way)
         if len(answers) > 2 and len({answer.value for answer in answers.values()}) == 1:
             return self._best  # one number in every box is no attempt to look into
         # A theory can improve only on a finding that costs something.
@@ -89,8 +95,9 @@ class _Diagnosis:
             self._try(guesses.GUESS, guesses.guesses(acceptance, answers))
         return self._best
 
-    def _start_from(self, plain: Account, order: list[str]) -> None:
+    def _start_from(self, plain: Account, way: _Way) -> None:
         self._plain = self._best = plain
+        order, self._by_means = way
         self._order = order
         costs = (plain.findings[stage].cost if stage in plain.findings else 0 for stage in order)
         unexplained = [at for at, cost in enumerate(costs, 1) if cost == UNEXPLAINED]
@@ -99,14 +106,21 @@ class _Diagnosis:
     def _all_from_other_data(self, first: str) -> bool:
         """Whether one mistake with the dataset explains everything, sparing the longest walks."""
         unknown = dict.fromkeys(self._wrong, Finding(UNEXPLAINED))
-        self._start_from(Account(SLIP, unknown), self._order)
+        self._start_from(Account(SLIP, unknown), (self._order, False))
         self._try(NAMED, theories.about_the_dataset(self._acceptance, {first: self._wrong[first]}))
         return self._best is not self._plain
+
+    def _ways(self) -> Iterator[_Way]:
+        """The ways in which the work may have been done, the most usual first."""
+        wrong_mean = "mean_x" in self._wrong or "mean_y" in self._wrong
+        return product(self._orders(), (False, True) if wrong_mean else (False,))
 
     def _orders(self) -> Iterator[list[str]]:
         """The orders in which the work may have been done, the sheet's own first."""
         asked = self._acceptance.scheme.ask
-        pairs = [pair for pair in _EITHER_FIRST if self._wrong.keys() >= set(pair)]
+        # An r of 1 is charged where it stands, and not taken to follow from a later slope.
+        usable = {s for s, answer in self._wrong.items() if not _trivial(s, answer.value)}
+        pairs = [pair for pair in _EITHER_FIRST if usable >= set(pair)]
         reversed_on_sheet = [
             a in asked and b in asked and asked.index(b) < asked.index(a) for a, b in pairs
         ]
@@ -119,9 +133,10 @@ class _Diagnosis:
             }
             yield [swapped.get(stage, stage) for stage in self._answers]
 
-    def _walk(self, order: list[str]) -> Iterator[tuple[str, Finding]]:
+    def _walk(self, way: _Way) -> Iterator[tuple[str, Finding]]:
         """Explain each wrong answer in turn by what went before it."""
-        trail, left = Trail(self._acceptance), len(self._wrong)
+        order, by_means = way
+        trail, left = Trail(self._acceptance, by_means=by_means), len(self._wrong)
         for stage in order:
             answer = self._answers[stage]
             if answer.correct:
@@ -196,7 +211,7 @@ class _Diagnosis:
 
         Unless the theory is `assumed`, it is charged only for an answer that it explains alone.
         """
-        trail = Trail(self._acceptance, theory)
+        trail = Trail(self._acceptance, theory, by_means=self._by_means)
         binding = self._touched(theory) & theory.binding
         findings: dict[str, Finding] = {}
         cost, charged, confirmations = theory.cost, None, 0
@@ -208,16 +223,18 @@ class _Diagnosis:
                 trail.settle_right(stage, answer)
                 continue
             plain, results = self._plain.findings[stage], trail.results(stage)
+            followed = followable(stage, results, answer)
             if charged:
-                finding = following(results, answer.follows, THEORY)
+                finding = following(followed, answer.follows, THEORY)
             elif stage in self._within_sight(theory):
                 finding = self._first_sign(theory, stage, results)
             else:
                 return None
             if finding:
-                confirmations += 1
+                # A guess is not borne out by an answer that already had an explanation.
+                confirmations += theory.cost < guesses.GUESS or plain.cost >= NAMED
             elif self._best.cost - cost < TOO_FEW_DIGITS - _TIE and plain.cost:
-                finding = following(results, answer.follows, ~BARRED if charged else THEORY - 1)
+                finding = following(followed, answer.follows, ~BARRED if charged else THEORY - 1)
                 if finding is None:
                     return None
             elif charged or (assumed and plain.cost == UNEXPLAINED):
@@ -248,12 +265,18 @@ class _Diagnosis:
                 return None  # nobody would recognise so large an error as their rounding
         # A fault that cancels out explains nothing, though its rounding may reach the answer.
         telling = [b for b in nameable(results, answer) if not b[0][0] <= key <= b[0][-1]]
-        # Among the many faults of unasked steps, a lone answer finds a match too easily.
-        witnesses = [s for s in theory.shows_at or () if s in self._wrong]
-        alone = sum(bool(self._plain.findings[s].cost) for s in witnesses) == 1
+        if theory.coarse:
+            telling = [
+                b
+                for b in telling
+                if b[0][-1] - b[0][0] <= 0.002 * abs(key) + _NARROW * answer.half_unit
+            ]
+        # Among the many unasked steps and roundings, a lone answer finds a match too easily.
+        witnesses = self._wrong.keys() & (theory.shows_at or (self._wrong if theory.coarse else ()))
+        alone = sum(self._plain.findings[s].cost > TOO_FEW_DIGITS for s in witnesses) == 1
         if alone and len(results) > _MANY_WAYS:
             return None
-        return following(telling, answer.as_asked if alone else answer.names, THEORY)
+        return following(telling, answer.as_asked if alone else answer.rounded_from, THEORY)
 
     def _settle(self, trail: Trail, stage: str, finding: Finding, results: list[Branch]) -> None:
         answer = self._answers[stage]

@@ -6,9 +6,9 @@ import unicodedata
 from grader.marking.expression import NotANumber, parse
 from grader.marking.reading import Readings, Unreadable
 from grader.marking.scheme import Scheme
-from grader.marking.typed import LONGEST, tidy
+from grader.marking.typed import LONGEST, OPERATION, tidy
 
-_NOT_A_VARIABLE = r"(?!sqrt|[dt]?frac|e[-+]?\d|x ?10 ?\^)"
+_NOT_A_VARIABLE = r"(?!sqrt(?! ?\(?[^\W\d])|[dt]?frac|e[-+]?\d|x ?10 ?\^)"
 _WORD = rf"(?<![^\W\d]|\\){_NOT_A_VARIABLE}[^\W\d]+"
 _VARIABLE = re.compile(rf"{_WORD}(?:[ -]{_WORD})*")
 _HAT = re.compile(r"\\(?:wide)?hat|[- _]?\bhat\b|(?<=y)hat|\^(?= ?=)|\b(?:predicted|estimated)\b")
@@ -34,7 +34,8 @@ def _plain(text: str) -> str:
 def _right_side(text: str) -> str:
     sides = [side.strip() for side in re.split("[=≈]", text) if side.strip()]
     with_digits = [side for side in sides if re.search(r"(?<![a-z_])\d", side)]
-    if not sides or (len(with_digits) > 1 and with_digits[0] == sides[0]):
+    bare_number = len(sides) == 1 and not re.search(r"[^\W\d]", text)
+    if not sides or bare_number or (len(with_digits) > 1 and with_digits[0] == sides[0]):
         raise NotANumber("not_a_line")
     return (with_digits or sides)[-1]
 
@@ -49,14 +50,14 @@ def _coefficients(text: str, scheme: Scheme) -> dict[str, Readings]:
         variables = _VARIABLE.findall(term)
         if y_names.intersection(variables):
             raise NotANumber("variables_swapped")
+        if any(OPERATION.match(word) for variable in variables for word in variable.split()):
+            raise NotANumber("not_a_line")
         part = "slope" if variables else "intercept"
         if len(variables) > 1 or part in found or re.search(r"/ ?\(?x|x\)? ?\^", term):
             raise NotANumber("not_a_line")
         readings = parse(_without_variable(term) if variables else term)
         found[part] = readings if sign > 0 else tuple(reading.negated() for reading in readings)
-    if "slope" not in found:
-        raise NotANumber("not_a_line")
-    return {"intercept": parse("0")} | found
+    return dict.fromkeys(("slope", "intercept"), parse("0")) | found
 
 
 def _terms(text: str) -> list[tuple[int, str]]:

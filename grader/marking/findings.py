@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from grader.marking.acceptance import Acceptance
-from grader.marking.answer import Answer
+from grader.marking.answer import STEADY_STAGES, Answer
 from grader.marking.mistakes import MISTAKES, Variant, variants_at
 from grader.marking.results import Cause
 from grader.marking.slips import slip, too_few_digits
@@ -50,6 +50,13 @@ def nameable(branches: list[Branch], answer: Answer) -> list[Branch]:
     return [b for b in branches if not b[1] & unsure and answer.is_singled_out_by(b[0])]
 
 
+def followable(stage: str, branches: list[Branch], answer: Answer) -> list[Branch]:
+    """A wide span is a sound result only where the line's rounding is multiplied by x."""
+    if stage in STEADY_STAGES or stage == "r_squared":
+        return [branch for branch in branches if answer.is_singled_out_by(branch[0])]
+    return branches
+
+
 def _simplicity(branch: Branch) -> tuple[bool, int]:
     return bool(branch[1] & BARRED), branch[1].bit_count()
 
@@ -68,7 +75,7 @@ def find(
     Following on comes first: an answer that is exactly what a charged fault leads to is not
     charged again for also resembling the right value cut short.
     """
-    if finding := following(results, answer.follows):
+    if finding := following(followable(stage, results, answer), answer.follows):
         return finding
     precision, key = acceptance.scheme.precision_of(stage), acceptance.keys[stage]
     if cause := too_few_digits(stage, answer, key, precision):

@@ -36,10 +36,10 @@ class Glance:
         if wrong is None:
             return self._by_routes(node)
         inputs = [
-            tuple(self._by_routes(node)) if name == stage else self._values(name)
-            for name in self._graph.inputs_at(stage, wrong.inputs)
+            tuple(self._by_routes(node)) if name == node else self._values(name)
+            for name in self._graph.inputs_at(node, wrong.inputs)
         ]
-        return sweep(wrong, inputs)
+        return sweep(wrong, inputs) if inputs else []
 
     def _by_routes(self, node: str) -> list[float]:
         results = []

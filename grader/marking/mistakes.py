@@ -13,6 +13,7 @@ Mistakes without a formula are found by `theories` and `slips`, and come with th
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from grader.marking.choice_mistakes import CHOICE_MISTAKES
@@ -35,6 +36,18 @@ def _at(stage: str, *variants: Callable[..., Number]) -> Formulas:
     if stage in MIRROR:
         formulas[MIRROR[stage]] = tuple(f.mirrored() for f in formulas[stage])
     return formulas
+
+
+def _on_the_line(height: Callable[..., Number]) -> Formulas:
+    """A wrong way to use the line, which spoils a residual as it does a prediction."""
+    wrong = formula(height)
+    fitted = wrong.renamed({"predict_at": "residual_x"})
+    residual = Formula(partial(_below, height), ("residual_y", *fitted.inputs))
+    return {"prediction": (wrong,), "residual": (residual,)}
+
+
+def _below(height: Callable[..., Number], y: Number, *line: Number) -> Number:
+    return y - height(*line)
 
 
 def _unscreened(group: str, formulas: Formulas | None = None) -> Mistake:
@@ -131,15 +144,15 @@ MISTAKES: dict[str, Mistake] = {
         "intercept", _at("intercept", lambda mean_y, slope: mean_y - slope)
     ),
     "intercept_left_out": Mistake(
-        "prediction", _at("prediction", lambda slope, predict_at: slope * predict_at)
+        "prediction", _on_the_line(lambda slope, predict_at: slope * predict_at)
     ),
     "coefficients_misapplied": Mistake(
         "prediction",
-        _at("prediction", lambda slope, intercept, predict_at: slope + intercept * predict_at),
+        _on_the_line(lambda slope, intercept, predict_at: slope + intercept * predict_at),
     ),
     "slope_sign_dropped": _unscreened(
         "prediction",
-        _at("prediction", lambda intercept, slope, predict_at: intercept + abs(slope) * predict_at),
+        _on_the_line(lambda intercept, slope, predict_at: intercept + abs(slope) * predict_at),
     ),
     "solved_for_x": Mistake(
         "prediction",

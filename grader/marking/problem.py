@@ -18,7 +18,8 @@ from grader.regression.stages import COEFFICIENTS, EQUATION, numeric_stages
 _MISSING = StageMark("", "missing")
 _WORST_FIRST: tuple[Verdict, ...] = ("mistake", "wrong", "follow_through", "correct")
 # What people put in a cell that they mean to leave empty.
-_BLANKS = frozenset(("", "-", "–", "—", "?", "n/a", "N/A"))
+_BLANKS = frozenset(("", "-", "–", "—", "?", "??", "???", "n/a", "idk", "no idea", "skip"))
+_BLANKS |= {f"{who}{dont} know" for who in ("", "i ") for dont in ("don't", "don’t", "dont")}
 
 
 def mark_problem(
@@ -31,7 +32,7 @@ def mark_problem(
     line: dict[str, Readings] = {}
     for stage in scheme.ask:
         text = answers.get(stage, "").strip()
-        if text in _BLANKS:
+        if text.lower() in _BLANKS:
             marks[stage] = _MISSING
         elif stage in problem.choices:
             marks[stage] = mark_choice(stage, text, problem.choices[stage], scheme.credit)

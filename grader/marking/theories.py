@@ -106,12 +106,14 @@ def about_unasked_steps(graph: Graph, answered: frozenset[str]) -> tuple[Theory,
             Cause(mistake, chosen, number),
             NAMED,
             EVERY_STAGE,
-            formulas={step: at[step] for step in chosen},
+            formulas={step: at[step] for step in chosen} | sums,
             shows_at=frozenset(s for s in answered if not reached[s].isdisjoint(chosen)),
         )
         for (mistake, number), at in sorted(steps.items())
         for count in range(1, len(at) + 1)
         for chosen in combinations(sorted(at, key=STEPS.index), count)
+        # A wrong mean goes on differently through Σx² − n·x̄².
+        for sums in ({}, FROM_THE_MEANS)[: 1 + (chosen[0] in _MEANS and "xs" in graph.known)]
     )
 
 

@@ -34,9 +34,10 @@ UNSURE = THEORY << 3
 # The span of a value reached in one way, and the faults on that way.
 Branch = tuple[Points, int]
 
+_MEANS = ("mean_x", "mean_y")
 _KEPT = 8
+_FEW_WAYS = 4
 _TABLED = frozenset(ROUTES[stage][0] for stage in FROM_THE_MEANS)
-_FROM_THE_MEANS = frozenset(FROM_THE_MEANS.values())
 _NO_LINES: list[tuple[list[Line], int]] = [([], 0)]
 
 
@@ -62,9 +63,16 @@ _NO_THEORY = Theory(Cause(""), 0, frozenset())
 
 
 class Trail:
-    """Answers are settled in the order of working; the steps between are worked out on demand."""
+    """Answers are settled in the order of working; the steps between are worked out on demand.
 
-    def __init__(self, acceptance: Acceptance, theory: Theory | None = None) -> None:
+    A student finds all three centred sums `by_means`, as Σx² − n·x̄², or none of them. That route
+    magnifies a wrong mean so much that mixing it with the others would reach almost any value.
+    """
+
+    def __init__(
+        self, acceptance: Acceptance, theory: Theory | None = None, *, by_means: bool = False
+    ) -> None:
+        self._by_means = by_means
         self._graph = acceptance.graph
         self._keys = acceptance.keys
         self._scheme = acceptance.scheme
@@ -84,17 +92,18 @@ class Trail:
         if stage in self._theory.values:
             return [(self._theory.values[stage], THEORY)]
         if stage in self._theory.formulas:
-            wrong = self.through(self._theory.formulas[stage], stage)
+            wrong = self.through(self._theory.formulas[stage], node)
             return [(points, faults | THEORY) for points, faults in wrong]
         return self._by_routes(node)
 
-    def through(self, formula: Formula, stage: str) -> list[Branch]:
-        """What another formula gives at a stage."""
+    def through(self, formula: Formula, node: str) -> list[Branch]:
+        """What another formula gives at a node."""
+        stage = self._graph.stage_of[node]
         inputs = [
-            self._widened(stage, self._by_routes(stage)) if node == stage else self.held(node)
-            for node in self._graph.inputs_at(stage, formula.inputs)
+            self._widened(stage, self._by_routes(node)) if name == node else self.held(name)
+            for name in self._graph.inputs_at(node, formula.inputs)
         ]
-        return _merged(self._applied(formula, inputs))
+        return _merged(self._applied(formula, inputs)) if inputs else []
 
     def clearly_misses(self, formula: Formula, stage: str, answer: Answer) -> bool:
         """A shortcut past `through`, for when nothing has gone wrong so far."""
@@ -166,15 +175,25 @@ class Trail:
         self, stage: str, answer: Answer, faults: int, matched: Span | None, results: list[Branch]
     ) -> None:
         """Later work may start from the typed value, its unrounded self, or the right value."""
-        spans = [(answer.value - answer.half_unit, answer.value + answer.half_unit)]
+        value = answer.value
+        spans = [(value - answer.half_unit, value + answer.half_unit)]
+        if stage in _MEANS and "n" in self._keys:
+            # Σx² − n·x̄² magnifies any slack in a mean, so only what it could have been is kept.
+            behind = round(value * self._keys["n"]) / self._keys["n"]
+            near = {value, self._rounded(stage, value), behind}
+            spans = [(each, each) for each in near if abs(each - value) <= answer.half_unit]
         if matched:
             spans.append((max(matched[0], answer.names[0]), min(matched[1], answer.names[1])))
         branches: list[Branch] = [(ends(*sorted(span)), faults) for span in spans]
         if stage == "slope":
             self._unrounded_slope = branches[-1][0] if matched else (answer.value,)
-        right = [branch for branch in results if branch[1] == 0]
+        # A fault in writing this answer down leaves the value behind it to be carried on.
+        behind_it = faults & BIT[stage] and len(results) <= _FEW_WAYS
+        right = [b for b in results if b[1] == 0 or (behind_it and not b[1] & THEORY)]
         if not faults & BARRED or not faults & THEORY:
             right += [branch for branch in results if branch[1] == THEORY]
+        if self._by_means and stage in _MEANS:
+            right = []
         self._settled[stage] = _merged(branches + self._widened(stage, right))
         self._wrong.add(stage)
         self._settle(stage, answer, faults)
@@ -187,12 +206,14 @@ class Trail:
 
     def _by_routes(self, node: str) -> list[Branch]:
         branches: list[Branch] = []
+        from_means = FROM_THE_MEANS.get(node) if "xs" in self._keys else None
         for formula, nodes in self._graph.routes[node]:
             # The route by z-scores repeats the one before it, unless it gets round a faulty Sxy.
-            if formula is R_FROM_Z_SCORES and "sxy" not in self._theory.formulas:
+            if formula is R_FROM_Z_SCORES and not (
+                self._by_means or "sxy" in self._theory.formulas
+            ):
                 continue
-            # So do these, unless a mean is wrong: merely rounding one has a theory of its own.
-            if formula in _FROM_THE_MEANS and self._wrong.isdisjoint(nodes):
+            if from_means and (formula is from_means) != self._by_means:
                 continue
             results = self._applied(formula, [self.held(name) for name in nodes])
             branches += map(self._with_table_rounding, results) if formula in _TABLED else results

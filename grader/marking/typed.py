@@ -42,7 +42,13 @@ _CURRENCY = re.compile(r"^([-+(]? ?)(?:[a-z]{0,2}[$€£¥₹]|usd|eur|gbp) ?")
 # Units may hold a power ("cm^2") or a round base ("per 100 km"), and no other digit.
 _UNITS = re.compile(
     r"(?<=[\d)}.])(?![ol]\b) ?(?!sqrt)\(?(?:[^\W\d_]|[%°$€£¥₹]|/ ?[^\W\d_])"
-    r"(?:(?<=[^\W\d_])\^-?[123]|(?:per |/) ?\$?10[0,]*|[^\W\d_]|[ %°$€£¥₹/().,'*·-])*$"
+    r"(?:(?<=[^\W\d_])\^-?[123]|(?<=m)[23]|(?:per |/) ?\$?10[0,]*|[^\W\d_]|[ %°$€£¥₹/().,'*·-])*$"
+)
+# Words that do something to a number, and so are no unit and no variable.
+OPERATION = re.compile(r"(?:squared|cubed|pi|π|root|sqrt|ln|log|exp|sin|cos|tan|plus|minus)\b")
+_REMARK = re.compile(r" ?(?:[-=]>|[→⇒]) ?[^\W\d][^\d]*$")
+_HOW_ROUNDED = re.compile(
+    r"(?: | ?\()(?:to )?\d ?(?:d\.? ?p|s\.? ?f|sig\.? figs?|decimal places|decimals)\.?\)?\.?$"
 )
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)")
 
@@ -82,6 +88,7 @@ def _plain_character(character: str) -> str:
 
 def _read_chain(text: str, percent: Percent) -> Readings:
     """The result of "r = 9/10 = 0.9" is its last link."""
+    text = _HOW_ROUNDED.sub("", _REMARK.sub("", text))
     if _DATE.fullmatch(text):
         raise NotANumber("date")
     if re.search(r"[<>≤≥≠]|!=", text):
@@ -116,6 +123,8 @@ def _read_result(text: str, percent: Percent) -> Readings:
     units = _UNITS.search(text)
     if units is None:
         return parse(text)
+    if OPERATION.match(units[0].lstrip()):
+        raise NotANumber("unfinished")
     readings = parse(text[: units.start()])
     if not _PERCENT.match(units[0]) or percent == "unit":
         return readings

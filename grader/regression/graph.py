@@ -82,12 +82,17 @@ class Graph:
             )
         return node
 
-    def inputs_at(self, stage: str, names: tuple[str, ...]) -> tuple[str, ...]:
-        """The nodes that supply some other formula at a stage."""
-        nodes = self._inputs.get((stage, names))
+    def inputs_at(self, node: str, names: tuple[str, ...]) -> tuple[str, ...]:
+        """The nodes that supply some other formula at a node; none if that would go in a circle.
+
+        Where the formula starts from its own stage's value, that input is the node itself.
+        """
+        nodes = self._inputs.get((node, names))
         if nodes is None:
-            path = frozenset((stage,))
-            nodes = self._inputs[stage, names] = tuple(self.node(name, path) for name in names)
+            stage, *avoided = node.split("|")
+            path = frozenset((stage, *avoided))
+            nodes = tuple(node if name == stage else self.node(name, path) for name in names)
+            nodes = self._inputs[node, names] = nodes if set(avoided).isdisjoint(names) else ()
         return nodes
 
     def steps(self, stages: Iterable[str], *, shortcut: bool = False) -> dict[str, Formula]:

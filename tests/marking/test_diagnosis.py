@@ -1,12 +1,15 @@
 """Verdicts, names and credit on sheets worked by hand."""
 
+import random
 from decimal import Decimal
 
 import pytest
 
+from grader.marking.precision import Precision
 from grader.marking.problem import mark_problem
 from grader.marking.scheme import Credit, Scheme
 from grader.regression.problem import Option, Problem
+from grader.regression.stages import NUMERIC_STAGES
 
 # x̄ 6, ȳ 15, Sxx 40, Syy 54, Sxy 44, sx 3.162, sy 3.674, r 0.947, and the line is 8.4 + 1.1x.
 RISING = Problem(
@@ -28,6 +31,15 @@ def outline(sheet, **options):
     }
 
 
+SUMMARIES = {"n": 9, "mean_x": 4, "mean_y": 12, "sd_x": 2, "sd_y": 3, "r": Decimal("0.8")}
+PRECISIONS = (
+    Precision(),
+    Precision(),
+    Precision(figures=2),
+    Precision(decimals=0),
+    Precision(relative=0.05),
+)
+SHEETS_TRIED = 600
 FOLLOWS = "follow_through 1"
 CASES = [
     ("mean_x=6 mean_y=15 r=11√15/45 slope=1.1 intercept=42/5", {}),
@@ -77,6 +89,13 @@ CASES = [
     ),
     ("slope=0 intercept=15", {"slope": "wrong 0", "intercept": "wrong 0"}),
     ("sd_x=7 sd_y=7 slope=0.947", dict.fromkeys(("sd_x", "sd_y", "slope"), "wrong 0")),
+    ("r=1 slope=1.162 r_squared=1", dict.fromkeys(("r", "slope", "r_squared"), "wrong 0")),
+    ("r=-0.946", {"r": "wrong_sign 0"}),
+    (
+        "prediction=7.7 residual=10.2",
+        dict.fromkeys(("prediction", "residual"), "intercept_left_out 0"),
+    ),
+    ("intercept=8.4 sse=7", {"sse": "wrong 0"}),
     ("r= slope=4-3", {"r": "missing 0", "slope": "unreadable 0"}),
     ("sd_x=3,162 r_squared=89.6%", {}),
     ("equation=y=1.1x+8.4", {}),
@@ -122,6 +141,43 @@ def test_a_mistake_that_magnifies_rounding_is_named_from_exact_values():
     problem = Problem((9, 13, 15, 16, 20, 26, 27), (11, 33, 29, 24, 40, 42, 52), {"predict_at": 23})
     sheet = "slope=1.810 intercept=0.425 prediction=11.593"
     assert outline(sheet, problem=problem) == {"prediction": "coefficients_misapplied 0"}
+
+
+def test_short_means_do_not_let_any_later_value_follow_through():
+    x, y = (tuple(map(Decimal, each.split())) for each in ("0.2 0.6 0.7 0.4", "4.4 5.1 5.2 4.6"))
+    sheets = (f"mean_x=0.48 mean_y=4.83 r=0.{r}" for r in range(480, 970, 7))
+    followed = [s for s in sheets if "follow" in outline(s, problem=Problem(x, y))["r"]]
+    assert len(followed) <= 3
+
+
+def test_a_fault_is_not_charged_again_past_an_answer_with_too_few_digits():
+    problem = Problem((6, 19, 17, 23, 24, 21, 15, 16, 14), (41, 22, 27, 28, 29, 22, 28, 25, 36))
+    found = outline("r=0.51 slope=0.58 intercept=18.74", problem=problem)
+    assert found["r"] == "r_squared_for_r 0"
+    assert found["intercept"] in ("too_few_digits 0.5", FOLLOWS)
+
+
+def test_any_answers_to_any_stages_are_marked_without_fail():
+    rng = random.Random(2)
+    kinds = (
+        RISING,
+        Problem((1, 2, 3), (2, 4, 6), RISING.given),
+        Problem((-1, 0, 1), (1, -2, 1), RISING.given),
+        Problem(RISING.x, RISING.y, RISING.given | {"slope": 1, "intercept": 8}),
+        Problem(given=RISING.given | {"slope": 2, "intercept": 0}, table=False),
+        Problem(given=SUMMARIES | RISING.given, table=False),
+    )
+    for _ in range(SHEETS_TRIED):
+        problem = rng.choice(kinds)
+        stages = [stage for stage in NUMERIC_STAGES if stage in problem.graph.definitions]
+        keys = problem.floats(tuple(stages))
+        answers = {}
+        for stage in rng.sample(stages, rng.randint(1, min(4, len(stages)))):
+            values = (keys[stage], keys[stage], -keys[stage], rng.uniform(-3, 30), 0, 1, 1e30)
+            answers[stage] = f"{rng.choice(values):.{rng.choice((0, 2, 3))}f}"
+        precision = rng.choice(PRECISIONS)
+        marks = mark_problem(problem, Scheme(ask=tuple(answers), precision=precision), answers)
+        assert 0 <= marks.score <= len(answers)
 
 
 def test_following_on_outranks_looking_like_the_key_cut_short():

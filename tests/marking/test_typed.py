@@ -46,7 +46,14 @@ SPELLINGS = {
         "5/-2",
     ],
     2345.5: ["2.345,5", "2,345.5", "2 345,5", "2\u202f345.5", "2'345.5", "2345,500"],
-    0.0125: ["125/10,000", "1.25E-2"],
+    0.0125: [
+        "0.0125 (3 s.f.)",
+        "0.0125 to 4 dp",
+        "0.0125 m2",
+        "0.0125 -> very weak",
+        "125/10,000",
+        "1.25E-2",
+    ],
     1234567: ["1,234,567", "1.234.567", "12,34,567"],
     sqrt(10) / 2: [
         "sqrt(10)/2",
@@ -62,7 +69,16 @@ UNREADABLE = {
     "division_by_zero": ["3/0", "1/sqrt(0)"],
     "too_large": ["1e999999999", "1e-400", "9" * 100],
     "too_long": ["1" * 201],
-    "unfinished": ["9^9^9", "7-2", "(2+4+6)/3", "0.9*1.5/2", "2*3", "sqrt(40*54)"],
+    "unfinished": [
+        "0.9 squared",
+        "2 pi",
+        "9^9^9",
+        "7-2",
+        "(2+4+6)/3",
+        "0.9*1.5/2",
+        "2*3",
+        "sqrt(40*54)",
+    ],
     "several": ["0.7 or 0.8", "r = 0.7 or r = 0.8", "2 3", "x = 3, y = 4", "0.7 ± 0.1", "1; 2"],
     "date": ["4-Mar", "Mar-04", "2027-03-04", "3/4/2027", "04. Mrz", "2027-03-04 00:00:00", "3:04"],
     "not_a_number": ["nan", "inf", "__import__('os')", "1O5", "1.2.3", "sqrt(-4)", "> 0.5", "()"],
@@ -108,6 +124,7 @@ def test_digits_given_before_a_rounding_count():
         ("y = b0 + b1x = 2.5 + 4e-1x", 0.4, 2.5),
         (r"\hat{y} = \frac{2}{5}x", 0.4, 0),
         ("f(x) = 3 - x", -1, 3),
+        ("y = 1.8", 0, 1.8),
     ],
 )
 def test_an_equation_is_read(text, slope, intercept):
@@ -116,7 +133,18 @@ def test_an_equation_is_read(text, slope, intercept):
 
 
 @pytest.mark.parametrize(
-    "text", ["y = 3", "y = 2x^2 + 1", "y - 4 = 2(x - 3)", "x = 2 + 3y", "y = 1 + 2 + 3x", "y = 2/x"]
+    "text",
+    [
+        "3",
+        "y = 1 + 2 ln x",
+        "y = 1 + 2 sqrt x",
+        "y = 1 + 2 x squared",
+        "y = 2x^2 + 1",
+        "y - 4 = 2(x - 3)",
+        "x = 2 + 3y",
+        "y = 1 + 2 + 3x",
+        "y = 2/x",
+    ],
 )
 def test_what_is_no_line_is_unreadable(text):
     assert isinstance(read_equation(text, SCHEME), Unreadable)
