@@ -193,7 +193,9 @@ class _Diagnosis:
             elif stage not in STEADY_STAGES or theory.coarse:
                 if plain and plain.cost:
                     return True
-            elif plain is None:
+            elif plain is None or (plain.cost == TOO_FEW_DIGITS and not plain.faults):
+                # An answer that is only short of digits has to fit as a right one does.
+                room -= plain.cost if plain else 0
                 if stage in theory.binding and not glance.comes_near(stage):
                     return False
             elif plain.cost and glance.comes_near(stage):
@@ -249,7 +251,12 @@ class _Diagnosis:
                 charged = stage
                 finding = finding._replace(causes=(theory.cause, *finding.causes))
             findings[stage] = finding
-        return Account(cost, findings, charged) if confirmations >= theory.confirmations else None
+        fitting = [
+            s for s in theory.shows_at or () if s not in findings or findings[s].faults & THEORY
+        ]
+        if confirmations < theory.confirmations or (theory.shows_at and len(fitting) < 2):
+            return None
+        return Account(cost, findings, charged)
 
     def _first_sign(self, theory: Theory, stage: str, results: list[Branch]) -> Finding | None:
         """The theory as the cause of this answer, if it singles the answer out."""

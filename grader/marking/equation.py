@@ -34,8 +34,9 @@ def _plain(text: str) -> str:
 def _right_side(text: str) -> str:
     sides = [side.strip() for side in re.split("[=≈]", text) if side.strip()]
     with_digits = [side for side in sides if re.search(r"(?<![a-z_])\d", side)]
-    bare_number = len(sides) == 1 and not re.search(r"[^\W\d]", text)
-    if not sides or bare_number or (len(with_digits) > 1 and with_digits[0] == sides[0]):
+    # A number alone, or a word alone, is some other question's answer.
+    fragment = len(sides) == 1 and not (with_digits and re.search(r"[^\W\d]", text))
+    if not sides or fragment or (len(with_digits) > 1 and with_digits[0] == sides[0]):
         raise NotANumber("not_a_line")
     return (with_digits or sides)[-1]
 

@@ -180,6 +180,12 @@ def test_any_answers_to_any_stages_are_marked_without_fail():
         assert 0 <= marks.score <= len(answers)
 
 
+def test_an_unasked_step_is_not_blamed_on_the_strength_of_one_answer():
+    problem = Problem((2, 4, 8, 9, 16, 18, 19, 20), (40, 56, 60, 52, 80, 72, 74, 78))
+    expected = dict.fromkeys(("slope", "intercept"), "wrong 0")
+    assert outline("slope=2.010 intercept=-1.5", problem=problem) == expected
+
+
 def test_following_on_outranks_looking_like_the_key_cut_short():
     # From a worked answer posted at algebra.com (solution 536347).
     problem = Problem((5, 10, 15, 20), tuple(map(Decimal, ("-3.4", "-0.5", "2.1", "5"))))

@@ -136,6 +136,7 @@ def test_an_equation_is_read(text, slope, intercept):
     "text",
     [
         "3",
+        "d",
         "y = 1 + 2 ln x",
         "y = 1 + 2 sqrt x",
         "y = 1 + 2 x squared",
