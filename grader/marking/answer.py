@@ -29,6 +29,8 @@ class Answer:
         self.half_unit = 0.5 * 10.0**-carried
         margin = precision.absolute or precision.relative
         allowance = (precision.allowance(value) if margin else 10.0**-asked) * (1 + 1e-6)
+        # A wild earlier value magnifies roundings finer than the trail keeps track of.
+        allowance += 1e-5 * abs(value)
         self.follows: Span = (value - allowance, value + allowance)
         places = carried if reading.places is None else min(reading.places, carried)
         if places < asked and not _telling(value, places):

@@ -43,6 +43,7 @@ import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
+from math import floor
 
 from grader.marking.problem import mark_problem
 from tests.benchmarks import faults
@@ -306,7 +307,8 @@ class Tally:
         return Tally(self.cases + other.cases, self.misses + other.misses)
 
     def __str__(self):
-        return f"{self.rate:.1%} of {self.cases}" if self.cases else "–"
+        # Rounded down, so that 100% means every one.
+        return f"{floor(1000 * self.rate + 1e-9) / 10}% of {self.cases}" if self.cases else "–"
 
 
 def measure(seed, students, trials=TARGET_TRIALS):
