@@ -25,10 +25,13 @@
   set text(font: "Libertinus Serif", size: 11pt, lang: lang)
   set page(paper: paper, margin: (x: 2cm, top: 1.8cm, bottom: 2.2cm), footer: context {
     set text(9pt, soft)
-    footer
+    query(<footer>).first().value
     h(1fr)
     numbered(str(counter(page).get().first()), str(counter(page).final().first()))
   })
+  // Looked up, and not set above: what is set must be the same for every student, or Typst cannot
+  // reuse the layout of what their pages share.
+  [#metadata(footer) <footer>]
   block(width: 100%, stroke: (bottom: 1pt), inset: (bottom: 8pt), {
     block(below: 12pt, text(16pt, weight: "bold", title))
     details.map(((name, value)) => box(inset: (right: 8mm), {

@@ -28,7 +28,7 @@ _KEY_ROWS = 100
 
 
 class Press:
-    """One compiler for many documents: it keeps the fonts, and whatever pages have in common."""
+    """Compiles many documents, keeping the fonts and whatever their pages have in common."""
 
     def __init__(self, kit: Kit, paper: str) -> None:
         self._wording = kit.wording
@@ -43,8 +43,13 @@ class Press:
             )
         # On the template's first line, so that errors give its own line numbers.
         self._layout = (_WITHHELD + layout).encode()
-        fonts = [str(kit.folder)] if kit.folder else []
-        self._compiler: Any = typst.Compiler(root=str(self._root), font_paths=fonts)
+        fonts = typst.Fonts(font_paths=[str(kit.folder)] if kit.folder else [])
+        # A compiler reuses what a document shares with its last one, so sheets, which are the
+        # tagged ones, do not take turns with solutions.
+        self._compilers: dict[bool, Any] = {
+            tagged: typst.Compiler(root=str(self._root), font_paths=fonts)
+            for tagged in (True, False)
+        }
 
     def document(self, document: Document, code: str, *, tagged: bool) -> bytes:
         """A `tagged` PDF serves screen readers, and with much maths is twice the size."""
@@ -104,7 +109,7 @@ class Press:
         sources = {"main.typ": source.encode(), LAYOUT: self._layout}
         # Only under PDF/A is a missing letter an error and not a box. That standard wants a date,
         # and a fixed one keeps the same sheet the same bytes.
-        pdf: bytes = self._compiler.compile(
+        pdf: bytes = self._compilers[tagged].compile(
             sources, pdf_standards="a-2b", pdf_tags=tagged, timestamp=0
         )
         return pdf

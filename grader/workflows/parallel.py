@@ -2,7 +2,7 @@
 
 import gc
 from bisect import bisect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -30,7 +30,7 @@ def in_batches(
     processes: int,
     items_per_process: int,
     tick: Callable[[int, int], None],
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Each item's result, in order. `make_worker` must pickle: each process calls it once.
 
     Starting a process costs about as much as `items_per_process` items, so fewer are done here.

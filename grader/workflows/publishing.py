@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,23 +62,17 @@ def publish(
     pdf = "pdf" in edition.formats
     writer = partial(_writer, folder.path, assignment, folder.schemes, edition)
     tick = partial(progress, "Writing sheets")
-    written = list(in_batches(writer, students, processes, 25 if pdf else 250, tick))
+    writing = in_batches(writer, students, processes, 25 if pdf else 250, tick)
+    # Once it is under way, the other processes carry on while this one makes the handout.
+    with closing(writing):
+        written = list(islice(writing, 1))
+        handout, notes = _write_handout(folder, assignment, students, edition)
+        written += writing
 
-    notes = list(_font_notes(students, written))
+    notes += _font_notes(students, written)
     keys = [f"{SOLUTIONS}/key.html"]
     rows = [each.row for each in written]
     write_file(folder.path / keys[0], key_page(folder.kit, folder.voices, folder.title, rows))
-    handout = None
-    if "html" in edition.formats and len(students) <= LARGEST_CLASS:
-        page = handout_page(folder.kit, folder.voices, assignment, students, folder.seed)
-        write_file(folder.path / (handout := HANDOUT), page)
-    elif "html" in edition.formats:
-        # One from when the class was smaller would turn the newcomers away.
-        (folder.path / HANDOUT).unlink(missing_ok=True)
-        notes.append(
-            f"{HANDOUT} was not written, since it can hold {LARGEST_CLASS:,} students at most. "
-            "Send each student their own sheet, or use `grader serve`"
-        )
     if not pdf:
         return Published(edition.formats, handout, [], [], keys, notes)
     press = StudentFiles(folder.path / TEMPLATES, assignment, edition).press
@@ -85,6 +81,24 @@ def publish(
     write_file(folder.path / keys[1], press.key(folder.voices, folder.title, rows))
     sheets, solutions = write_class_pdfs(folder, students, progress)
     return Published(edition.formats, handout, sheets, solutions, keys, notes)
+
+
+def _write_handout(
+    folder: Folder, assignment: Assignment, students: Sequence[Student], edition: Edition
+) -> tuple[str | None, list[str]]:
+    """Its place, if it was written, and any note for the instructor."""
+    if "html" not in edition.formats:
+        return None, []
+    if len(students) <= LARGEST_CLASS:
+        page = handout_page(folder.kit, folder.voices, assignment, students, folder.seed)
+        write_file(folder.path / HANDOUT, page)
+        return HANDOUT, []
+    # One from when the class was smaller would turn the newcomers away.
+    (folder.path / HANDOUT).unlink(missing_ok=True)
+    return None, [
+        f"{HANDOUT} was not written, since it can hold {LARGEST_CLASS:,} students at most. "
+        "Send each student their own sheet, or use `grader serve`"
+    ]
 
 
 def _prepare(folder: Folder, students: Sequence[Student], edition: Edition) -> None:
