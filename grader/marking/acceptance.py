@@ -130,6 +130,11 @@ class Acceptance:
             number = Decimal if fine or large else float
             work = SoundWork(self.problem, self.scheme, self.typed, number, tables=tables)
             self._work[tables] = work
+            whole = {step: self.keys.get(step, 0.5) for step in ("mean_x", "mean_y", *_CENTRED)}
+            as_typed = all(self.typed.get(step, value) == value for step, value in whole.items())
+            plain = data and self.scheme.as_default and number is float and as_typed
+            if plain and not any(value % 1 for value in (*whole.values(), *data)):
+                work.take_as_exact(whole)
         low, high = self._work[tables].span(stage)
         places = self.scheme.precision_of(stage).places
         return bracket(low, places(low))[0], bracket(high, places(high))[1]

@@ -32,6 +32,7 @@ from grader.marking.trail import (
     Theory,
     Trail,
 )
+from grader.regression.formula import MIRROR
 
 # Either of each pair can be worked out from the other.
 _EITHER_FIRST = (("r", "slope"), ("sse", "r_squared"))
@@ -39,6 +40,7 @@ _TIE = 1e-9
 # Another way of working is believed if it turns up a named mistake, but not for a mere slip.
 _UNUSUAL_WAY = 0.65
 _MANY_WAYS = 6
+_ENOUGH_FOLLOW = 3
 _NARROW = 12
 
 
@@ -87,7 +89,9 @@ class _Diagnosis:
             return self._best  # one number in every box is no attempt to look into
         # A theory can improve only on a finding that costs something.
         roots = {s: answers[s] for s, finding in self._plain.findings.items() if finding.cost}
-        self._try(NAMED, theories.about_the_dataset(acceptance, roots))
+        # Other data cannot tie with a named mistake in x or y alone that later answers follow.
+        if self._plain.cost > NAMED or first not in MIRROR or len(self._wrong) < _ENOUGH_FOLLOW:
+            self._try(NAMED, theories.about_the_dataset(acceptance, roots))
         self._try(NAMED, theories.about_unasked_steps(acceptance.graph, frozenset(answers)))
         self._try(SLIP, theories.about_early_rounding(acceptance, roots))
         if any(finding.cost >= SLIP for finding in self._best.findings.values()):

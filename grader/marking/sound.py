@@ -53,6 +53,10 @@ class SoundWork:
         self._carried: dict[str, Points] = {name: (v,) for name, v in self._known.items()}
         self._met_a_tie = False
 
+    def take_as_exact(self, values: Mapping[str, float]) -> None:
+        """Spares working out steps in which there was nothing to round."""
+        self._carried |= {step: (self._number(value),) for step, value in values.items()}
+
     def span(self, node: str) -> Span:
         """The results of every route, before the student rounds the result itself."""
         if node not in self._spans:

@@ -233,7 +233,7 @@ class Trail:
             lines = self._lines()
             for name in COEFFICIENTS:
                 inputs[formula.inputs.index(name)] = [((), 0)]
-        branches = []
+        branches: list[Branch] = []
         for chosen in product(*inputs):
             points, faults = [], 0
             for values, behind in chosen:

@@ -3,11 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import Struct
+
 from grader.authoring.settings import FeedbackLevel
 from grader.marking.results import ProblemMarks
 from grader.regression.problem import Problem
 from grader.rendering.feedback import feedback_text
 from grader.rendering.voice import Voice
+
+
+class _StageEntry(Struct, omit_defaults=True, gc=False):
+    typed: str
+    read_as: float | None
+    verdict: str
+    mistakes: Sequence[str]
+    credit: float
+    feedback: str
+    follows: tuple[str, ...] = ()
 
 
 def student_entry(
@@ -35,16 +47,16 @@ def student_entry(
 def _problem_entry(
     voice: Voice, problem: Problem, marks: ProblemMarks, level: FeedbackLevel
 ) -> dict[str, Any]:
-    stages: dict[str, dict[str, Any]] = {}
-    for stage, mark in marks.stages.items():
-        entry = stages[stage] = {
-            "typed": mark.typed,
-            "read_as": mark.value,
-            "verdict": mark.verdict,
-            "mistakes": mark.mistakes if mark.causes else (),
-            "credit": mark.credit,
-            "feedback": feedback_text(voice, problem, marks, stage, level),
-        }
-        if mark.follows:
-            entry["follows"] = mark.follows
+    stages = {
+        stage: _StageEntry(
+            mark.typed,
+            mark.value,
+            mark.verdict,
+            mark.mistakes if mark.causes else (),
+            mark.credit,
+            feedback_text(voice, problem, marks, stage, level),
+            mark.follows,
+        )
+        for stage, mark in marks.stages.items()
+    }
     return {"stages": stages}

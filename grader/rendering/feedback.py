@@ -1,7 +1,7 @@
 """What a student is told about each answer. Short of the solution, no right value is shown."""
 
 from collections.abc import Sequence
-from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -210,15 +210,10 @@ def _key_as_asked(voice: Voice, problem: Problem, stage: str, key: float | None)
     if key is None and problem.table:
         key = problem.floats((stage,))[stage]
     places = voice.precision(stage).carried_places(key or 0.0)
-    # Exact arithmetic is slow, and is needed only near a tie or at the limits of floats.
-    if key is None or not 0 < places <= 6 or abs(key) > 1e5 or 0.499 < key * 10**places % 1 < 0.501:
+    if key is None or places > 5 or not 1e-6 < abs(key) < 1e5:
         return Steps(voice, problem, problem.exact((stage,))).answer(stage)
-    ends = abs(round(key, places) - key) < 1e-10
-    return (
-        voice.numerals.short(round(key, places), 12)
-        if ends
-        else voice.numerals.figure(Decimal(f"{key:.{places}f}"))
-    )
+    # Exact arithmetic is slow, and nine places are enough to show a tie or an ending.
+    return voice.numerals.brief(Fraction(round(key * 10**9), 10**9), places)
 
 
 def _right_answer(voice: Voice, problem: Problem, stage: str, key: float | None) -> Text:

@@ -105,7 +105,7 @@ def test_names_that_the_built_in_font_covers_print(generate):
 
 
 def test_a_computer_with_no_font_for_a_name_says_which_and_prints_the_id(generate, monkeypatch):
-    monkeypatch.setattr(typst, "Compiler", partial(typst.Compiler, ignore_system_fonts=True))
+    monkeypatch.setattr(typst, "Fonts", partial(typst.Fonts, include_system_fonts=False))
     roster = write_roster(("a1", "王小明"), ("b2", "สมชาย"), ("c3", "Cy"), ("学生", "Di"))
     notes = generate("study-hours", "--roster", roster, "--format", "pdf,md").stderr
     assert re.search("Noto Sans CJK.* a1, student_", notes)
@@ -135,7 +135,7 @@ def test_a_failed_try_at_pdfs_does_not_stop_later_runs(grader):
 def test_a_template_can_read_its_own_folder(generate):
     options = own_layout('#let course = read("course.txt")')
     layout = Path("mine/print.typ")
-    changed = layout.read_text(encoding="utf-8").replace("    footer\n", "    course\n")
+    changed = layout.read_text(encoding="utf-8").replace("metadata(footer)", "metadata(course)")
     layout.write_text(changed, encoding="utf-8")
     Path("mine/course.txt").write_text("Statistics 101", encoding="utf-8")
     generate("study-hours", "--students", 1, *options)
