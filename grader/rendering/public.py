@@ -16,6 +16,7 @@ from grader.store.records import Student
 
 # Entries that say which option is right, or why.
 _TELLING = (".why", "options.", "caveats.")
+_EITHER_WAY_ROUND = {"data_suitable", "roles", "pairing"}
 # What a student's copy of an exercise keeps. A field stays private unless it is named here.
 _PUBLIC_FIELDS = (
     *("title", "story", "case", "cases", "x", "y", "gives", "ask"),
@@ -41,10 +42,19 @@ def public_sheet(voices: Sequence[Voice], assignment: Assignment, student: Stude
 
 
 def _public_exercise(exercise: Exercise) -> Exercise:
-    return Exercise(data=Recipe(), **{field: getattr(exercise, field) for field in _PUBLIC_FIELDS})
+    public = Exercise(data=Recipe(), **{name: getattr(exercise, name) for name in _PUBLIC_FIELDS})
+    return replace(public, x=public.y, y=public.x) if _exchanged(exercise) else public
+
+
+def _exchanged(exercise: Exercise) -> bool:
+    """Which variable is x answers `roles`, so where nothing else needs it they go by alphabet."""
+    hidden = "roles" in exercise.ask and _EITHER_WAY_ROUND.issuperset(exercise.ask)
+    return hidden and exercise.gives == ("data",) and exercise.y.label < exercise.x.label
 
 
 def _public_problem(voice: Voice, problem: Problem) -> Problem:
     if {"data", "plot", "residual_plot"}.isdisjoint(voice.exercise.gives):
         return replace(problem, x=(), y=(), choices={})
+    if _exchanged(voice.exercise):
+        return replace(problem, x=problem.y, y=problem.x, choices={})
     return replace(problem, choices={})
