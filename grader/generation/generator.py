@@ -114,7 +114,8 @@ class Generator:
         if not xs or not ys:
             return "numbers"
         if not recipe.y_range[0] <= min(ys) < max(ys) <= recipe.y_range[1]:
-            return "y_range"
+            # A sketch starts inside the range, and leaves it to meet the intercept's band.
+            return "intercept" if "intercept" in recipe.line_bands else "y_range"
         fit = Pattern(xs, ys)
         if plan.outlier:
             if fit.outlier is None:

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from math import exp, log, sqrt
 from random import Random
+from statistics import linear_regression
 from typing import NamedTuple
 
 from grader.generation.recipe import Recipe, Shape
@@ -61,7 +62,13 @@ def sketch_y(recipe: Recipe, plan: Plan, xs: list[int], rng: Random) -> list[flo
             # Towards one end, where it has a pull on the slope.
             row = rng.choice((0, 1, 2, -3, -2, -1))
             shape[row] += rng.choice((-1, 1)) * rng.uniform(0.55, 0.9) * (max(shape) - min(shape))
-        return fitted_to_range(shape, recipe.y_range, rng)
+        sketch = fitted_to_range(shape, recipe.y_range, rng)
+        band = recipe.line_bands.get("intercept")
+        if band is None or plan.outlier:
+            return sketch
+        # Left to chance, few sketches would have their intercept in the band.
+        shift = rng.uniform(*band) - linear_regression(xs, sketch).intercept
+        return [y + shift for y in sketch]
     along = [(x - xs[0]) / (xs[-1] - xs[0]) for x in xs]
     if plan.shape in ("exponential", "decay"):
         return _exponential(along, plan.shape == "decay", recipe.y_range, rng)
