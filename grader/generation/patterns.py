@@ -10,6 +10,7 @@ from math import exp, inf, log, sqrt
 from operator import mul
 
 from grader.regression.problem import Figure, Problem
+from grader.regression.stages import CENTRED
 
 CURVES = ("quadratic", "exponential", "logarithmic")
 # Fewer points than this can suggest any shape, and make any one of them look odd.
@@ -17,7 +18,7 @@ _FEWEST_FOR_A_SHAPE = 5
 _FEWEST_FOR_NO_SHAPE = 10
 # Studentised residuals: an outlier's is beyond the first, and ordinary ones are within the second.
 _OUTLYING, _ORDINARY = 6.0, 2.5
-_GRAPH, _TERMS, _SUMS = Problem().graph, Problem().known(float), ("sxx", "syy", "sxy")
+_GRAPH, _TERMS = Problem().graph, Problem().known(float)
 
 
 class Pattern:
@@ -26,7 +27,7 @@ class Pattern:
     def __init__(self, xs: Sequence[Figure | float], ys: Sequence[Figure | float]) -> None:
         self.xs, self.ys, self.n = tuple(map(float, xs)), tuple(map(float, ys)), len(xs)
         # Only the sums come from the graph: the points fitted here may be too flat to have an r.
-        sums = _GRAPH.evaluate(_TERMS | {"xs": self.xs, "ys": self.ys, "n": self.n}, _SUMS)
+        sums = _GRAPH.evaluate(_TERMS | {"xs": self.xs, "ys": self.ys, "n": self.n}, CENTRED)
         self.mean_x: float = sums["mean_x"]
         self.sxx: float = sums["sxx"]
         self.syy: float = sums["syy"]

@@ -10,14 +10,14 @@ from grader.marking.sound import SoundWork
 from grader.marking.spans import Span, sweep
 from grader.regression.formula import Number
 from grader.regression.problem import Problem
+from grader.regression.stages import CENTRED, MEANS
 from grader.regression.surd import as_fraction
 
 # Floats cannot be trusted with an allowance finer than this, or to square data larger than this.
 _FINEST = 1e-8
 _LARGEST = 1e5
 
-_CENTRED = ("sxx", "syy", "sxy")
-_CARRIED = frozenset((*_CENTRED, "sd_x", "sd_y", "r", "slope"))
+_CARRIED = frozenset((*CENTRED, "sd_x", "sd_y", "r", "slope"))
 _SMALLEST = 0.05
 _FROM_THE_LINE = ("intercept", "prediction", "residual")
 # Rounding in the line is squared on its way to these, so they have no simple bound.
@@ -98,7 +98,7 @@ class Acceptance:
         if half_unit < _FINEST or not low <= value <= high:
             return False
         for formula, _ in self.graph.routes[stage]:
-            if stage not in _CENTRED and all(name in held for name in formula.inputs):
+            if stage not in CENTRED and all(name in held for name in formula.inputs):
                 for result in sweep(formula, [(held[name],) for name in formula.inputs]):
                     if abs(result - value) <= half_unit:
                         return True
@@ -124,20 +124,24 @@ class Acceptance:
     def _written_range(self, stage: str, tables: bool = True) -> tuple[Number, Number]:
         """The sound results, as they stand once rounded or cut to the asked place."""
         if tables not in self._work:
-            fine = min(map(self._allowance, self.stages)) <= _FINEST
-            data = self.keys.get("xs", ()) + self.keys.get("ys", ())
-            large = max(map(abs, data), default=0) > _LARGEST
-            number = Decimal if fine or large else float
-            work = SoundWork(self.problem, self.scheme, self.typed, number, tables=tables)
-            self._work[tables] = work
-            whole = {step: self.keys.get(step, 0.5) for step in ("mean_x", "mean_y", *_CENTRED)}
-            as_typed = all(self.typed.get(step, value) == value for step, value in whole.items())
-            plain = data and self.scheme.as_default and number is float and as_typed
-            if plain and not any(value % 1 for value in (*whole.values(), *data)):
-                work.take_as_exact(whole)
+            self._work[tables] = self._sound_work(tables)
         low, high = self._work[tables].span(stage)
         places = self.scheme.precision_of(stage).places
         return bracket(low, places(low))[0], bracket(high, places(high))[1]
+
+    def _sound_work(self, tables: bool) -> SoundWork:
+        fine = min(map(self._allowance, self.stages)) <= _FINEST
+        data = self.keys.get("xs", ()) + self.keys.get("ys", ())
+        large = max(map(abs, data), default=0) > _LARGEST
+        number = Decimal if fine or large else float
+        work = SoundWork(self.problem, self.scheme, self.typed, number, tables=tables)
+        steps = (*MEANS, *CENTRED)
+        if data and number is float and self.scheme.as_default and self.keys.keys() >= set(steps):
+            values = {step: self.keys[step] for step in steps}
+            as_typed = all(self.typed.get(step, value) == value for step, value in values.items())
+            if as_typed and not any(value % 1 for value in (*values.values(), *data)):
+                work.take_as_exact(values)
+        return work
 
 
 def _float_keys(problem: Problem, stages: tuple[str, ...]) -> dict[str, Number]:

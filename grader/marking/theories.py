@@ -12,16 +12,16 @@ from grader.marking.spans import ends
 from grader.marking.trail import Theory
 from grader.regression.formula import MIRROR, Formula, Number
 from grader.regression.graph import Graph
-from grader.regression.stages import COEFFICIENTS, FROM_THE_MEANS, INTERCEPT, STEPS, TOTALS
+from grader.regression.stages import COEFFICIENTS, FROM_THE_MEANS, INTERCEPT, MEANS, STEPS, TOTALS
 
 EVERY_STAGE = frozenset(STEPS)
 _THE_LINE = frozenset(COEFFICIENTS)
 _OF_X = {"sum_x", "sum_xx", "mean_x", "sxx", "sd_x"}
-_MEANS, _SDS = ("mean_x", "mean_y"), ("sd_x", "sd_y")
+_SDS = ("sd_x", "sd_y")
 # What students round together. Every mixture would match too many values by chance.
 _ROUNDED_TOGETHER = (
-    *(("r",), ("slope",), _SDS, _MEANS, ("r", *_SDS), ("slope", *_MEANS)),
-    *(("sd_x",), ("sd_y",), ("mean_x",), ("mean_y",), ("r", "slope", *_SDS, *_MEANS)),
+    *(("r",), ("slope",), _SDS, MEANS, ("r", *_SDS), ("slope", *MEANS)),
+    *(("sd_x",), ("sd_y",), ("mean_x",), ("mean_y",), ("r", "slope", *_SDS, *MEANS)),
 )
 
 Columns = tuple[tuple[float, ...], tuple[float, ...]]
@@ -113,13 +113,13 @@ def about_unasked_steps(graph: Graph, answered: frozenset[str]) -> tuple[Theory,
         for count in range(1, len(at) + 1)
         for chosen in combinations(sorted(at, key=STEPS.index), count)
         # A wrong mean goes on differently through Σx² − n·x̄².
-        for sums in ({}, FROM_THE_MEANS)[: 1 + (chosen[0] in _MEANS and "xs" in graph.known)]
+        for sums in ({}, FROM_THE_MEANS)[: 1 + (chosen[0] in MEANS and "xs" in graph.known)]
     )
 
 
 def _would_round(step: str, value: float, places: int) -> bool:
     """Whether rounding changes the value, and yet leaves what a student would take for it."""
-    if places == 0 and step not in _MEANS and abs(value) < 10:
+    if places == 0 and step not in MEANS and abs(value) < 10:
         return False
     return 1e-9 < abs(round(value, places) - value) < abs(value) / 4
 
@@ -132,7 +132,7 @@ def about_early_rounding(acceptance: Acceptance, wrong: Collection[str]) -> Iter
     sound = {s: acceptance.scheme.precision_of(s).carried_places(values[s]) for s in steps}
     for places in range(max(sound.values(), default=0), -1, -1):
         changed = [step for step in steps if _would_round(step, values[step], places)]
-        if "xs" in graph.known and (means := tuple(step for step in changed if step in _MEANS)):
+        if "xs" in graph.known and (means := tuple(step for step in changed if step in MEANS)):
             # In Σx² − n·x̄², even a mean that is rounded as asked is rounded too early.
             cause = Cause("rounded_too_early", means, facts={"places": places})
             coarse = dict.fromkeys(means, places)

@@ -17,6 +17,7 @@ from grader.regression.stages import (
     COEFFICIENTS,
     FROM_THE_MEANS,
     INTERCEPT,
+    MEANS,
     R_FROM_Z_SCORES,
     ROUTES,
     STEPS,
@@ -34,7 +35,6 @@ UNSURE = THEORY << 3
 # The span of a value reached in one way, and the faults on that way.
 Branch = tuple[Points, int]
 
-_MEANS = ("mean_x", "mean_y")
 _KEPT = 8
 _FEW_WAYS = 4
 _TABLED = frozenset(ROUTES[stage][0] for stage in FROM_THE_MEANS)
@@ -177,7 +177,7 @@ class Trail:
         """Later work may start from the typed value, its unrounded self, or the right value."""
         value = answer.value
         spans = [(value - answer.half_unit, value + answer.half_unit)]
-        if stage in _MEANS and "n" in self._keys:
+        if stage in MEANS and "n" in self._keys:
             # Σx² − n·x̄² magnifies any slack in a mean, so only what it could have been is kept.
             behind = round(value * self._keys["n"]) / self._keys["n"]
             near = {value, self._rounded(stage, value), behind}
@@ -192,7 +192,7 @@ class Trail:
         right = [b for b in results if b[1] == 0 or (behind_it and not b[1] & THEORY)]
         if not faults & BARRED or not faults & THEORY:
             right += [branch for branch in results if branch[1] == THEORY]
-        if self._by_means and stage in _MEANS:
+        if self._by_means and stage in MEANS:
             right = []
         self._settled[stage] = _merged(branches + self._widened(stage, right))
         self._wrong.add(stage)

@@ -85,8 +85,10 @@ ROUTES_FROM_SUMMARIES: dict[str, tuple[Formula, ...]] = {
     "r_squared": ROUTES["r_squared"][::-1],
 }
 
+MEANS = ("mean_x", "mean_y")
+CENTRED = ("sxx", "syy", "sxy")
 # The routes that are sound with an unrounded mean only.
-FROM_THE_MEANS = {stage: ROUTES[stage][-1] for stage in ("sxx", "syy", "sxy")}
+FROM_THE_MEANS = {stage: ROUTES[stage][-1] for stage in CENTRED}
 
 TOTALS = ("sum_x", "sum_y", "sum_xx", "sum_yy", "sum_xy")
 # The order of working: every stage comes after those that define it.

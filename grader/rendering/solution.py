@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from grader.regression.formula import Formula
 from grader.regression.problem import Problem
-from grader.regression.stages import COEFFICIENTS, EQUATION, ROUTES, TOTALS, numeric_stages
+from grader.regression.stages import CENTRED, COEFFICIENTS, EQUATION, ROUTES, TOTALS, numeric_stages
 from grader.regression.surd import Exact
 from grader.rendering.choices import line_caveat, right_option
 from grader.rendering.document import (
@@ -30,7 +30,6 @@ from grader.store.records import Student
 _SLOPE_FROM_SUMS = ROUTES["slope"][1]
 _THROUGH_R = {"r", "sd_x", "sd_y"}
 _ABOUT_THE_LINE = {"line_suitable", "outlier_effect", "residual_pattern"}
-_CENTRED = ("sxx", "syy", "sxy")
 
 
 def solution(kit: Kit, voices: Sequence[Voice], title: str, student: Student) -> Document:
@@ -48,7 +47,7 @@ def worked(kit: Kit | None, voice: Voice, problem: Problem) -> list[Block]:
     formulas = taught_steps(voice, problem)
     checked = problem.table and "slope" in formulas and formulas["slope"] is not _SLOPE_FROM_SUMS
     # The deviations table is always whole, though a sheet may ask for one column of it.
-    values = problem.exact((*formulas, *(_CENTRED if problem.table and stages else ())))
+    values = problem.exact((*formulas, *(CENTRED if problem.table and stages else ())))
     steps = Steps(voice, problem, values)
     has_line = all(name in values for name in COEFFICIENTS)
     numeric = _numeric_steps(voice, steps, formulas, checked)
@@ -106,11 +105,11 @@ def _numeric_steps(
     """Each step in order, with each working table before the first step that sums it."""
     blocks: list[Block] = []
     by_totals = not {"sum_xx", "sum_yy", "sum_xy"}.isdisjoint(formulas)
-    by_deviations = any({"xs", "ys"} & set(formulas[s].inputs) for s in _CENTRED if s in formulas)
+    by_deviations = any({"xs", "ys"} & set(formulas[s].inputs) for s in CENTRED if s in formulas)
     if by_totals or ({"sum_x", "sum_y"} & formulas.keys() and not by_deviations):
         blocks.append(steps.totals_table())
     for step, formula in formulas.items():
-        if step in _CENTRED and by_deviations:
+        if step in CENTRED and by_deviations:
             blocks.append(steps.deviations_table())
             by_deviations = False
         if step == "sse" and "xs" in formula.inputs:
