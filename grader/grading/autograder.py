@@ -50,7 +50,9 @@ def _grade(folder: AssignmentFolder, metadata: Metadata, submission: Path) -> Re
             raise StudentError(say("gradescope.group"))
         roster = Roster.of(folder.database)
         coded, user = roster.with_code(code), next(iter(metadata.users), None)
-        student = _sheet_of(user, coded, roster)
+        listed = _listed(user, roster)
+        claimed = roster.with_code(before.extra_data.claimed)
+        student = _sheet_of(user, listed, claimed, coded, roster)
         if student is None and folder.versions.with_code(code):
             student = _stand_in(user, roster)
         if student is None:
@@ -58,6 +60,9 @@ def _grade(folder: AssignmentFolder, metadata: Metadata, submission: Path) -> Re
         autograding = Autograding(Marker(folder, roster), metadata, student, notes)
         pairs = [pair for *_, own in files for pair in own]
         results = autograding.results(pairs, coded, code)
+        if user and not listed and not student.version:
+            notes.append(say("gradescope.claimed", code=student.code))
+            results = replace(results, extra_data=replace(results.extra_data, claimed=student.code))
     except StudentError as refusal:
         notes += str(refusal), say("gradescope.not_counted")
         results = before
@@ -72,16 +77,30 @@ def _grade(folder: AssignmentFolder, metadata: Metadata, submission: Path) -> Re
     return replace(results, output="\n\n".join(notes))
 
 
-def _sheet_of(user: User | None, coded: Student | None, roster: Roster) -> Student | None:
+def _listed(user: User | None, roster: Roster) -> list[Student]:
+    """The students on the roster who have the account's address or student id."""
+    return roster.with_ids([str(each) for each in (user.email, user.sid) if each]) if user else []
+
+
+def _sheet_of(
+    user: User | None,
+    listed: list[Student],
+    claimed: Student | None,
+    coded: Student | None,
+    roster: Roster,
+) -> Student | None:
     """Whose sheet to mark. `coded` is the student whose sheet code the upload gives.
 
     A code can be copied, so it decides only where the account is on no sheet, and then only if
-    what the roster says of the sheet's owner bears it out. With no user, it is a trial run.
+    what the roster says of the sheet's owner bears it out. It decides once: the sheet that was
+    `claimed` stays the account's. With no user, it is a trial run.
     """
     if user is None:
         return coded
-    if found := roster.with_ids([str(each) for each in (user.email, user.sid) if each]):
-        return found[0] if len(found) == 1 else coded if coded in found else None
+    if listed:
+        return listed[0] if len(listed) == 1 else coded if coded in listed else None
+    if claimed:
+        return claimed
     if coded and not coded.person.name and not coded.person.email:
         return coded
     return coded if coded in roster.with_name(user.name or "") else None

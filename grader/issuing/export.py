@@ -99,8 +99,10 @@ def export_gradescope(path: Path, out: Path | None = None) -> Exported:
     notes = []
     if unnamed := sum(not each.person.name and not each.person.email for each in students):
         notes.append(
-            f"{unnamed} sheets have no name or e-mail address, so whoever gives such a sheet's "
-            "code is marked on it. Generate from a roster to tie each sheet to one account"
+            f"{unnamed} sheets have no name or e-mail address. An account that is not on the "
+            "roster keeps the first of them whose code it gives, and Gradescope cannot tell when "
+            "two accounts give the same one. To prevent that, run `grader generate` again with a "
+            "roster that has each id's address, and export again"
         )
     if by_hand := written_points(folder.assignment, folder.settings):
         notes.append(

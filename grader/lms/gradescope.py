@@ -64,6 +64,8 @@ class Uploads(Struct, frozen=True):
     # The instructor's rulings on this student, and how many uploads there were when they appeared.
     rulings: str = ""
     ruled_uploads: int = 0
+    # The code of the sheet that an account which is not on the roster has claimed.
+    claimed: str = ""
 
 
 class Results(Struct, frozen=True, kw_only=True):

@@ -126,7 +126,7 @@ def test_hints_now_and_the_solution_after_the_due_date(course):
     assert [test.get("status") for test in results["tests"]] == [*["passed"] * 4, "failed", None]
     assert "Your score: 4 out of 5" in results["output"]
     assert "Mistake." in results["tests"][4]["output"]
-    right, solution = f"{key['intercept']:.3f}", results["tests"][-1]
+    right, solution = f" {round(key['intercept'], 3):g} points", results["tests"][-1]
     assert right not in visible(results)
     assert right in solution["output"]
     assert solution["visibility"] == "after_due_date"
@@ -167,6 +167,33 @@ def test_a_classmates_answers_do_not_follow_through(course):
 def test_numbered_sheets_are_found_by_code(grader):
     course = Course(grader, who=("--students", 2))
     assert course.upload(course.answers(1))["score"] == 5
+
+
+def test_an_account_keeps_the_first_sheet_that_it_claims(grader):
+    course = Course(grader, 'keep = "best"', ("--students", 2))
+    assert course.upload(f"code = {course.sheets[1]['code']}")["score"] == 0  # claims nothing
+    first = course.upload(course.answers(0, r=""))
+    assert f"Sheet {course.sheets[0]['code']} is now tied" in first["output"]
+    for _ in range(2):
+        borrowed = course.upload(course.answers(1))
+        assert (borrowed["score"], borrowed["tests"]) == (4, first["tests"])
+        assert "not yours" in borrowed["output"]
+    assert course.upload(course.answers(0, code=""))["score"] == 5
+
+
+def test_addresses_given_later_tie_numbered_sheets_to_accounts(grader):
+    course = Course(grader, who=("--students", 2))
+    course.upload(course.answers(1))
+    rows = f"id,email\ns0001,{FANG['email']}\ns0002,sam@example.com\n"
+    Path("roster.csv").write_text(rows, encoding="utf-8")
+    grader("generate", "--roster", "roster.csv", "--out", "hw")
+    assert not grader("export", "hw", "gradescope").stderr
+    with ZipFile("hw/exports/gradescope.zip") as archive:
+        archive.extractall(course.root / "source")
+    assert "not yours" in course.upload(course.answers(1))["output"]
+    assert course.upload(course.answers(0))["score"] == 5
+    stranger = {"name": "Eve Adams", "email": "eve@example.com"}
+    assert course.first_upload(course.answers(1), [stranger])["score"] == 0
 
 
 @pytest.mark.parametrize(
