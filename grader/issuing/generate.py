@@ -26,6 +26,7 @@ from grader.generation.generator import Generator
 from grader.issuing.changes import USE_A_NEW_FOLDER, Mending, mend
 from grader.issuing.edition import next_edition, stored_edition
 from grader.issuing.enrolment import enrol
+from grader.issuing.lots import class_seed
 from grader.issuing.publishing import Published, publish
 from grader.issuing.student_files import STUDENTS_PER_PROCESS, StudentFiles
 from grader.issuing.versions import plan_make_up, require_count, with_more_versions
@@ -242,7 +243,9 @@ def _store_and_write(
     issued, stored_versions = list(all_students(database)), folder.versions.all
     require_count(folder.path, order.versions, stored_versions, bool(issued))
     wanting = (order.versions or 0) - sum(not version.make_up for version in stored_versions)
-    versions = with_more_versions(stored_versions, wanting, generators, folder.seed)
+    # Only versions need it, and a large class would wait for it.
+    shared_seed = class_seed(order.people, folder.seed) if wanting > 0 or order.make_up else ""
+    versions = with_more_versions(stored_versions, wanting, generators, shared_seed)
     edition = next_edition(
         stored_edition(database),
         order.source,
@@ -259,7 +262,7 @@ def _store_and_write(
     make_up = None
     if order.make_up:
         everyone = issued + enrolment.new
-        make_up = plan_make_up(order.make_up, everyone, versions, generators, folder.seed)
+        make_up = plan_make_up(order.make_up, everyone, versions, generators, shared_seed)
     titled = replace(assignment, title=folder.settings.title or assignment.title)
     proof = StudentFiles(order.templates or folder.path / TEMPLATES, titled, edition)
     proof.try_out(versions[0].master if versions else (enrolment.new or issued)[0])
