@@ -35,8 +35,11 @@ _UNITS = re.compile(rf"|[(\[].*[)\]]|{_SCALE}")
 _RULE = re.compile(r"<\w{1,8}>|[\W_]*")
 # A cell that was cut out wrongly: "5 2", "x: 1" or "c(1". A space may part thousands, though.
 _UNCUT = re.compile(
-    r"^[-−]?[\d.,]{1,30};? +[-−]?\d(?!\d\d\b)|(?<!\d)[:=] ?[-−]?\d[\d.]*$|\([-−]?\d[^)]{0,30}$"
+    r"^[-−]?[\d.,]{1,30};?(?: [-−]?\d(?!\d\d\b)| {2,}[-−]?\d)"
+    r"|(?<!\d)[:=] ?[-−]?\d[\d.]*$|\([-−]?\d[^)]{0,30}$"
 )
+# 1.5 and 200, or 1 and 5200.
+_COMMA_OR_SPACE = re.compile(r"[-−]?(?:\d+,\d{1,3} \d{3}|\d{1,3} \d{3},\d+)")
 _ORDERED_PAIR = re.compile(r"\( *([^(),; ]+) *[,;] *([^(),; ]+) *\)")
 _LIST = re.compile(r"([^:=<\d][^:=<]{0,60})(?:[:=]|<-) *(?:c?\(|\[)?([^()\[\]]*)[)\]]?")
 
@@ -92,6 +95,10 @@ def find_data(data: bytes, source: str, names: Collection[str]) -> DataRows:
     body = rows[start:]
     while len(body) > 1 and _is_remark(body[-1]):
         body.pop()
+    start = _above_count_line(table, rows[:start], body)
+    # A line of one cell below the header, such as a group's name, is not the header.
+    if start > 1 and _is_alone(rows[start - 1]) and not _is_alone(rows[start - 2]):
+        start -= len(rows[start - 2].cells) == len(body[0].cells)
     above = rows[start - 1].cells if start else []
     if start > 1 and all(map(_UNITS.fullmatch, above)) and len(rows[start - 2].cells) == len(above):
         above = rows[start - 2].cells
@@ -100,7 +107,33 @@ def find_data(data: bytes, source: str, names: Collection[str]) -> DataRows:
         # The names of the cases are kept, since one of them may be "Total".
         cases = [rows[start - 1]] if len(header) == len(body[0].cells) else []
         return _turned(table, cases + body)
+    if not header and body[0].cells == [str(len(body) - 1), str(len(body[0].cells))]:
+        raise DataError(
+            f"{table.place(body[0])}: this could be a pair, or the number of rows and columns; "
+            "delete it, or put a header above it if it is a pair"
+        )
     return _squared(table, header, body)
+
+
+def _is_alone(row: Row) -> bool:
+    return sum(map(bool, row.cells)) == 1
+
+
+def _above_count_line(table: Table, above: list[Row], body: list[Row]) -> int:
+    """How many rows stand above the data, less one that only says how many pairs there are."""
+    if not (above and _is_alone(above[-1]) and _FIGURE.fullmatch(cell := _first_cell(above[-1]))):
+        return len(above)
+    counts = len(body), sum(map(bool, map(number_in, body[0].cells)))
+    if cell in map(str, counts) or (_YEAR.fullmatch(cell) and _heads_column(cell, _firsts(body))):
+        return len(above) - 1
+    raise DataError(
+        f"{table.place(above[-1])}: {cell} stands alone, and is not the number of pairs; "
+        "complete the pair, or delete the row"
+    )
+
+
+def _firsts(rows: list[Row]) -> list[str]:
+    return list(map(_first_cell, rows[:_LINES_COMPARED]))
 
 
 def _cells(data: bytes, source: str) -> Table:
@@ -112,9 +145,26 @@ def _cells(data: bytes, source: str) -> Table:
     ways: list[Callable[[list[str]], Iterator[Row]]] = [_as_lists, _aligned, _spaced, _as_points]
     sample = list(filter(None, lines))[:_LINES_COMPARED]
     best = max(ways, key=lambda way: _merit(list(way(sample))))
-    if _clean_rows(list(best(sample))) <= _clean_rows(table.rows[:_LINES_COMPARED]):
+    gain = _clean_rows(list(best(sample))) - _clean_rows(table.rows[:_LINES_COMPARED])
+    if gain < 0 or (gain == 0 and not _is_parted_by_spaces(table, lines)):
         return table
     return Table(source, [row for row in best(lines) if any(row.cells)], " ")
+
+
+def _is_parted_by_spaces(table: Table, lines: list[str]) -> bool:
+    """Whether the comma in rows such as "1,5 200" is a decimal mark. Only a header can say."""
+    at = next((at for at, line in enumerate(lines) if _COMMA_OR_SPACE.fullmatch(line)), None)
+    pairs = [row for row in table.rows if _holds_a_pair(row)]
+    # A row such as "2,950" has no space, so its comma must part the cells.
+    if at is None or not pairs or not all(" " in "".join(row.cells) for row in pairs):
+        return False
+    header = next((line for line in reversed(lines[: pairs[0].number - 1]) if line), "")
+    if "," in header or len(header.split()) == 2:
+        return "," not in header
+    raise DataError(
+        f"{table.source}, row {at + 1}: in {lines[at]!r}, either the comma or the space could part "
+        "x from y; put a semicolon between them in every row"
+    )
 
 
 def _merit(rows: list[Row]) -> tuple[int, int, bool]:

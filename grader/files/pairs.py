@@ -62,7 +62,7 @@ def read_pairs(
     xs, ys = _column(data, x_at, x_name), _column(data, y_at, y_name)
     first, last = data.rows[0].number, data.rows[-1].number
     require_fit(xs, ys, f"{path}, {data.direction}s {first} to {last}")
-    refuse_unlabelled_summaries(data, [list(map(float, xs)), list(map(float, ys))])
+    refuse_unlabelled_summaries(data, xs, ys)
     return PairedData(x_name, y_name, xs, ys)
 
 

@@ -81,6 +81,10 @@ def read(tmp_path, content, **columns):
         "x: 1, 2, 4\ny: 2.5, 3, -1.25\n",
         "(1, 2.5), (2, 3), (4, -1.25)",
         "(1,2.5)\n(2,3)\n(4,-1.25)\n",
+        "3\n1 2.5\n2 3\n4 -1.25\n",
+        "y,x\n3\n2.5,1\n3,2\n-1.25,4\n",
+        "y,x\nMorning\n2.5,1\n3,2\n-1.25,4\n",
+        "2019\n1,2.5\n2,3\n4,-1.25\n",
         # With totals and notes.
         "G,x,y\nA,1,2.5\nA,2,3\nA Total,3,5.5\nB,4,-1.25\nB Total,4,-1.25\nGrand Total,7,4.25\n",
         "G,x,y\nTotal,7,4.25\nA,1,2.5\nB,2,3\nC,4,-1.25\n",
@@ -116,6 +120,25 @@ def test_other_cells_settle_what_a_comma_means(tmp_path):
     assert read(tmp_path, "x,y\n1,1.500\n2,1.200\n3,2\n").y[0] == Decimal("1.5")
 
 
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("x y\n1,5 200\n2,5 300\n3,5 450\n", (1.5, 200)),
+        ("1,5  200\n2,5  300\n3,5  450\n", (1.5, 200)),
+        ("x,y\n1,5 200\n2,5 300\n3,5 450\n", (1, 5200)),
+        ("1,5 200\n2,950\n3,5 450\n", (1, 5200)),
+    ],
+)
+def test_the_rest_of_a_table_says_whether_a_comma_or_a_space_parts_it(tmp_path, content, first):
+    pairs = read(tmp_path, content)
+    assert (pairs.x[0], pairs.y[0]) == first
+
+
+def test_a_pair_at_the_means_is_a_pair_where_nothing_sets_it_apart(tmp_path):
+    assert read(tmp_path, "x,y\n1,2\n2,5\n6,8\n3,5\n").x == (1, 2, 6, 3)
+    assert read(tmp_path, "n,x,y\nA,1,2\nD,3,5\nB,2,5\nC,6,8\n").x == (1, 3, 2, 6)
+
+
 def test_rows_can_be_named_in_a_table_that_runs_across(tmp_path):
     table = "town,A,B,C\nage,9,8,6\nscore,2.5,3,-1.25\nhours,1,2,4\n"
     assert read(tmp_path, table, x="hours", y="score") == ("hours", "score", X, Y)
@@ -135,6 +158,21 @@ def test_rows_can_be_named_in_a_table_that_runs_across(tmp_path):
         ("x,y\n1,5\n2,6\n3,8\n6,19\n", "row 5: these are the totals"),
         ("Ort,x,y\nA,1,5\nB,2,6\nC,4,8\nMittel,2.33,6.33\n", "row 5: these are the means"),
         ("Town,x,y\nA,1,5\nB,2,6\nC,6,10\n,3,7\n", "row 5: these are the means"),
+        ("Ort;x;y\nA;1;2\nB;2;5\nC;6;8\nMittelwert;3;5\n", "row 5: these are the means"),
+        ("Ort;x;y\nSchnitt;3;5\nA;1;2\nB;2;5\nC;6;8\n", "row 2: these are the means"),
+        ("x,y\n1,2\n2,5\n6,8\n\n3,5\n", "row 6: these are the means"),
+        ("O,x,y\nA,1,2\nB,2,5\nC,4,9\nAnzahl,3,3\nMittel,2.3,5.3\n", "row 6: these are the means"),
+        ("O,x,y\nA,1,2\nB,2,5\nC,6,8\nStreuung,2.65,3\n", "row 5: these are the standard dev"),
+        ("R,x,y\nAll regions,10,21\nN,1,2\nS,2,5\nE,3,6\nW,4,8\n", "row 2: these are the totals"),
+        (
+            "R,x,y\nAll,70.1,5.1\nN,10.0,2.2\nS,20.0,5.3\nE,40.0,6.1\n",
+            "row 2: these are the totals",
+        ),
+        ("R,x,y\nA,1,2\nB,2,5\nC,4,6\nNord,7,13\n" + "D,3,3\n" * 9, "row 5: these are the totals"),
+        ("3 2\n1 2\n2 5\n4 6\n", "row 1: this could be a pair, or the number of rows"),
+        ("x y\n7\n1 2\n2 5\n4 6\n", "row 2: 7 stands alone"),
+        ("1,5 200\n2,5 300\n3,5 450\n", "row 1: in '1,5 200', either the comma or the space"),
+        ("1 200,5\n2 300,5\n3 450,1\n", "either the comma or the space"),
         ("Firm,x,y\nShell,1,2\nTotal,2,4\nBP,3,5\nEni,4,9\n", "row 3: 'Total' is among the pairs"),
         ("n,x,y\nA,1,2\nB,2,4\nC,3,5\nTotal,6,11\nSS,2,4.7\n", "row 5: 'Total' is among the pairs"),
         ("x y\n1 1 2\n2 2 4\n3 3 5\n# i 46 more rows\n", "row 5: rows are left out"),
