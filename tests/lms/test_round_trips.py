@@ -118,8 +118,9 @@ def test_a_teachers_return_to_an_earlier_mark_of_ours_is_kept(on_canvas, shown, 
     on_canvas.set("weights = { intercept = 4 }", "lower_uploaded_marks = true")
     on_canvas.grade()
     for cells in shown:
-        on_canvas.grade(canvas_gradebook(cells))
+        marks = on_canvas.grade(canvas_gradebook(cells))
     assert uploaded().get("ktan2") == tan2
+    assert ("(ktan2): 16 to 10" in marks.said) == (tan2 is not None)
     assert uploaded()["ktan1"] == "10"
 
 

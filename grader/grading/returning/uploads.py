@@ -33,6 +33,10 @@ _COMMENT_LINES = Notes("comment_lines", list[str])
 _MOST_NAMED = 20
 
 _KEPT = "Marks entered in the LMS are kept (--overwrite replaces them):"
+_REPLACED = (
+    "The gradebook has an earlier mark of this program's for these, which is replaced. If you put "
+    "it back yourself, keep it with `grader decide score`:"
+)
 _EXCUSED = "The gradebook excuses these, so they get no zero:"
 _UNCOUNTED = "No mark is uploaded for these; excuse them in the LMS too:"
 _NOT_DUE = "These can still hand in on time, so they get no zero yet:"
@@ -244,6 +248,7 @@ class UploadPlan:
         book, column = target.gradebook, target.column
         in_doubt = {student for each in results.reviews for student in each.students}
         left_out: dict[str, list[str]] = defaultdict(list)
+        replaced: list[str] = []
         stale = False
         for outcome in results.outcomes:
             student, name = outcome.student.person.id, who(outcome.student)
@@ -274,12 +279,17 @@ class UploadPlan:
                 continue
             self._scores.append((outcome, score))
             if as_points(held) != score:
-                stale = stale or (bool(ours) and (not held or as_points(held) in ours[:-1]))
+                earlier = as_points(held) in ours[:-1]
+                stale = stale or (bool(ours) and (not held or earlier))
+                # Either our later file never went in, or a person has gone back to this number.
+                if earlier and target.fresh and not book.is_live:
+                    replaced.append(f"{name}: {held} to {score:g}")
                 self._own.add(student, score)
         together = () if book.is_live or book.skips_rows else self._scores
         self._own.in_one_file({each.student.person.id: score for each, score in together})
         self.notes += target.notes
         self.notes += [f"{reason} {named(names)}." for reason, names in left_out.items()]
+        self.notes += [f"{_REPLACED} {named(replaced)}."] if replaced else []
         if not target.fresh:
             self.notes.append(
                 f"The upload file is made from {target.remembered.source} as you last gave it. If "
