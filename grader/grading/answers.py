@@ -208,6 +208,15 @@ def all_agree(stage: str, texts: Sequence[str], scheme: Scheme) -> bool:
     return len(set(texts)) < 2 or len(set(map(meaning, texts))) == 1
 
 
+def gives_the_key(stage: str, text: str, problem: Problem, scheme: Scheme) -> bool:
+    """Whether the text is plainly a question's right number. It is far quicker than marking."""
+    read = read_answer(stage, text, scheme) if stage in scheme.numeric else None
+    if read is None or isinstance(read, Unreadable | dict):
+        return False
+    key = float(problem.key[stage])
+    return abs(read[0].value - key) <= scheme.precision_of(stage).allowance(key)
+
+
 def possible_answers(
     unplaced: Sequence[UnplacedAnswer], in_words: bool, in_prose: bool = False
 ) -> list[UnplacedAnswer]:

@@ -17,6 +17,7 @@ from grader.grading.overridden_marks import question_notes, with_question_marks
 from grader.grading.policy import Policy
 from grader.grading.review import holds
 from grader.grading.review.items import about, accept, count
+from grader.grading.review.shifted_row import shifted_row_reviews
 from grader.grading.review.unread import unread_reviews
 from grader.grading.review.wrong_sheet import wrong_sheet_reviews
 from grader.grading.rulings import Rulings
@@ -246,7 +247,9 @@ class _Grading:
         found: list[Review] = []
         if not attempt.decision.accept:
             found += wrong_sheet_reviews(marker.folder, marker.roster, student, attempt)
-            found += self._unread(attempt)
+            # What is unreadable under one header may be plain under the right one.
+            shifted = [*shifted_row_reviews(marker.folder, marker.reader.labels, student, attempt)]
+            found += shifted or self._unread(attempt)
             found += self._on_the_choice(attempt)
             found += holds.on_handing_in(marker.folder, policy, student, self._attempts, attempt)
         if policy.settings.late.per_day and policy.days_late(student, attempt) is None:

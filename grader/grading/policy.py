@@ -161,11 +161,13 @@ class Policy:
 
     def time_is_missing(self, student: Student, attempt: Attempt) -> bool:
         """Whether it escapes a penalty only because its file does not say, or not readably."""
-        untimed = attempt.guessed and (attempt.last.bundle or attempt.time is None)
+        # A zip's own times may be those of the download.
+        untimed = attempt.time is None or (attempt.guessed and attempt.last.bundle)
         if not (self._takes_penalty(student) and untimed):
             return False
         # Where the LMS flags late work, its silence means that the work was on time.
-        if attempt.late or lms_named(attempt.last.system).flags_late_work:
+        sent = attempt.last
+        if attempt.late or (sent.account and lms_named(sent.system).flags_late_work):
             return False
         ruled = self.terms(student).days_late is not None
         return not ruled and self.is_late(student, self.handed_in_by(attempt))

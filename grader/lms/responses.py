@@ -26,6 +26,9 @@ _NOT_ANSWERS = re.compile(
 _DATE_AND_TIME = re.compile(r"-|(?=.{10,60}$)(?=.*\d:\d\d)(?=.*(?:\d{4}|\d[-/.]\d\d?[-/.]\d))[^=]*")
 # A spreadsheet shows #### for a time that does not fit its cell.
 _MEANT_AS_TIME = re.compile(r"[\d#]")
+_COUNTED = re.compile(r"(.{0,300}[^\d\s._(])(?:[ ._]?\d| ?\(\d\))", re.DOTALL)
+# In any language, Microsoft Forms puts Last modified time here, after the sender's name.
+_EDITED_AT = 5
 _WHO: tuple[Role, ...] = ("id", "email", "name", "last", "code")
 
 
@@ -88,6 +91,7 @@ def _read_under_header(
     table: Table, labels: Labels, asked: list[list[str]], origin: str
 ) -> Responses:
     header, rows = list(table.rows[0].cells), table.rows[1:]
+    header = _without_counters(header, labels)
     words = list(map(heading, header))
     system = paper.NAME if tuple(words[: len(paper.HEADER)]) == paper.HEADER else ""
     newest_first = False
@@ -104,9 +108,12 @@ def _read_under_header(
     identity.columns["time"] = identity.columns["time"] or leading[::-1]
     taken = {at for columns in identity.columns.values() for at in columns}
     # In Microsoft Forms, ID numbers the responses.
-    if words[0] == "id" and len(identity.columns["id"] + identity.columns["email"]) > 1:
-        timed = all(all_match(r".*\d:\d\d.*", rows, at) for at in (1, 2))
-        identity.columns["id"] = [at for at in identity.columns["id"] if at or not timed]
+    microsoft = words[0] == "id" and all(all_match(r".*\d:\d\d.*", rows, at) for at in (1, 2))
+    if microsoft and len(identity.columns["id"] + identity.columns["email"]) > 1:
+        identity.columns["id"].remove(0)
+    edited = _EDITED_AT if microsoft and _EDITED_AT in clocks else None
+    edited = words.index("lastmodifiedtime") if "lastmodifiedtime" in words else edited
+    taken.update(filter(None, [edited]))
     shown = any(re.fullmatch(r"response\d+", word) for word in words)
     columns = [
         at
@@ -120,19 +127,17 @@ def _read_under_header(
     if free_text and rows and not any("=" in c for at in columns for c in filled(rows, at)):
         wanted = ", ".join(label for each in asked for label in each)
         raise InstructorError(f"{table.source}: no column is headed as an answer ({wanted})")
-    time_column, times, guessed = _times(identity, rows)
-    if time_column is None:
-        time_column = next(iter(identity.columns["time"] + clocks[::-1]), None)
+    stated, times, guessed = _times(identity.columns["time"], clocks, edited, rows)
     unused = [head for head, at in zip(heads, places, strict=True) if head and isinstance(at, str)]
     note = f"{table.source}: these columns are not marked: {', '.join(map(repr, unused))}."
     responses = Responses([], [], [note] if unused and not free_text else [], headed=not free_text)
     width = len(header)
-    for row, time in zip(rows, times, strict=True):
+    for row, when, time in zip(rows, stated, times, strict=True):
         cells = row.cells if len(row.cells) >= width else row.cells + [""] * width
         texts = [cells[at] for at in columns]
         answers = pairs_in("\n".join(texts)) if free_text else zip(heads, texts, strict=True)
         spilt = len(cells) > width and any(cells[width:])
-        ids, when = identity.ids(cells), cell_at(cells, time_column)
+        ids = identity.ids(cells)
         submission = Submission(
             source=table.place(row),
             ids=tuple(each for each in ids if each != "anonymous") if "anonymous" in ids else ids,
@@ -147,6 +152,7 @@ def _read_under_header(
             guessed=guessed if time else bool(_MEANT_AS_TIME.search(when)),
             system=system,
             origin=origin,
+            spare_cells=len(row.cells) - width,
             row=-row.number if newest_first else row.number,
         )
         answered = spilt or not _EMPTY.issuperset(texts)
@@ -161,15 +167,33 @@ _SPILT = (
 )
 
 
+def _without_counters(header: list[str], labels: Labels) -> list[str]:
+    """The header as it was written. A form or a spreadsheet calls the second Slope "Slope2"."""
+    plain = list(header)
+    for at, place in enumerate(labels.places(tuple(header))):
+        found = _COUNTED.fullmatch(header[at]) if place == "unknown" else None
+        if found and not role_of(header[at]) and heading(found[1]) in map(heading, header):
+            plain[at] = found[1]
+    return plain
+
+
 def _times(
-    identity: IdentityColumns, rows: list[Row]
-) -> tuple[int | None, list[datetime | None], bool]:
-    """The first column that holds times, its times, and whether day and month were guessed."""
-    for at in identity.columns["time"]:
-        times, guessed = read_times([cell_at(row.cells, at) for row in rows])
+    columns: list[int], clocks: list[int], edited: int | None, rows: list[Row]
+) -> tuple[list[str], list[datetime | None], bool]:
+    """Each row's time as written and as read, and whether day and month were guessed.
+
+    It is in the first of the `columns` that holds times. A response that was `edited` has only its
+    last answers, so it goes by that time.
+    """
+
+    def stated(at: int | None) -> list[str]:
+        return [cell_at(row.cells, edited) or cell_at(row.cells, at) for row in rows]
+
+    for cells in map(stated, columns):
+        times, guessed = read_times(cells)
         if any(times):
-            return at, times, guessed
-    return None, [None] * len(rows), False
+            return cells, times, guessed
+    return stated(next(iter(columns + clocks[::-1]), None)), [None] * len(rows), False
 
 
 def _columns_of_times(header: list[str], rows: list[Row], labels: Labels) -> list[int]:

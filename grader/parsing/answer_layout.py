@@ -42,6 +42,9 @@ _BOLD = re.compile(r"(?<![\w)])\*\*(\S.{0,80}?)\*\*|`")
 _FIGURE = r"\d+(?:[.,]\d+)?"
 # A label as a sheet prints it: an identifier, after its problem's number where there are several.
 _PRINTED_LABEL = re.compile(r"(?:(?P<problem>\d{1,2})\.)?(?P<name>[^\W\d]\w*)")
+# The population's slope, and what a hypothesis says of it.
+_PARAMETER = re.compile(r"(?:β|beta)[ _]?[1₁]?(?: ?[≠<>≤≥!])?", re.I)
+_ZERO = re.compile(r"(?:[≠<>≤≥] ?)?0\.?(?:,? (?:vs|versus|against)\b.*)?")
 # With this many answers and a dash before each, the dashes are not minus signs.
 _DASHES_IN_A_HABIT = 3
 _WORDS_IN_A_SENTENCE = 6
@@ -72,7 +75,8 @@ def pairs_in_rows(rows: Sequence[Cells]) -> list[tuple[str, str]]:
         found = _join_lines(_join_points([AnswerPiece(section.heading), *section.pieces()]))
         if section.heading and (headed := found.pop(0)).text:
             pieces.append(headed._replace(label=section.heading))
-        for piece in map(_keep_qualifier, _unlabel_sentences(_unlabel_explanations(found))):
+        found = _unlabel_explanations(list(map(_unlabel_hypothesis, found)))
+        for piece in map(_keep_qualifier, _unlabel_sentences(found)):
             pieces.append(piece._replace(label=_label_within(section, piece.label)))
     return _settle_dashes(_unlabel_data_rows(pieces))
 
@@ -173,6 +177,8 @@ def _label_within(section: _Section, label: str) -> str:
     problem = printed["problem"] if printed else None
     if problem and (section.is_comment or problem == heading.split()[-1]):
         return label
+    if lettered := re.match(r"(\d+)[a-z]\)", label):
+        return label if lettered[1] == heading.split()[-1] else f"{heading}: {label}"
     if label[0].isdigit():
         restates = label.partition(".")[0] == heading and not BARE_NUMBER.fullmatch(label)
         return label if restates else f"{heading}.{label}"
@@ -312,6 +318,17 @@ def _unlabel_sentences(pieces: list[AnswerPiece]) -> list[AnswerPiece]:
         else piece
         for piece in pieces
     ]
+
+
+def _unlabel_hypothesis(piece: AnswerPiece) -> AnswerPiece:
+    """Takes the label off "β1 = 0" and "we test whether the slope is 0", which estimate nothing."""
+    label = piece.label
+    if piece.verbatim or not _ZERO.fullmatch(piece.text) or label[:1].isdigit():
+        return piece
+    supposed = _PARAMETER.fullmatch(label) or not spells_a_stage(label)
+    if supposed and stage_named(label) in ("slope", "r"):
+        return AnswerPiece(text=f"{label}{' ' if label[-1] in '≠<>≤≥' else ' = '}{piece.text}")
+    return piece
 
 
 def _unlabel_explanations(pieces: list[AnswerPiece]) -> list[AnswerPiece]:

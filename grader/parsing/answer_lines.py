@@ -48,6 +48,11 @@ NUMBERED = re.compile(
     rf"|(?P<bare>\d{{1,2}}(?:\.\d{{1,2}})?)(?= [{_DASHES}] | [A-H]$| [^\W\d].*\d))\s*",
     re.I,
 )
+# A problem's number and a letter for its question, before an answer: "1a)", "1(a)" or "1a:".
+LETTERED = re.compile(
+    r"(?:[Qq] ?)?(?P<problem>\d{1,2})"
+    r"(?:\.?\(?(?P<closed>[a-z])\)[.:]?|(?P<open>[a-h])[.:] )\s*(?=\S)"
+)
 _SEPARATOR = re.compile(r":- |:=|[-=]{1,2}>|[=:≈~→⇒＝：]|\b(?:is|equals|was)\b")
 _WORD = r"[^\W\d][\w\u0300-\u036f'’^-]{0,30}"
 _LABEL = rf"(?:\d{{1,2}}\.)?{_WORD}(?: {_WORD}){{0,7}}(?: ?[({{_]+|[)}}])?"
@@ -68,6 +73,7 @@ _QUANTITY = re.compile(
 )
 # The < of "p < 0.001" also ends the label.
 _BOUND_ON_P = re.compile(r"\b(p(?:[ _-]?val(?:ue)?)?) ?(?=[<≤])", re.I)
+_COUNTED_OFF = re.compile(r"\(?[a-h][).] +")
 _LOOSE_DASH = re.compile(f"[{_DASHES}] +(?=.)")
 
 
@@ -122,7 +128,7 @@ def stage_named(label: str) -> str | None:
 
     A lone letter other than r names nothing here: it may as well be an option.
     """
-    words = label[:200].lstrip("0123456789.) ")
+    words = re.sub(r"^\d{1,2}[a-z]\)", "", label[:200]).lstrip("0123456789.) ")
     if len(words) < 2 or not words[0].isalpha():
         return "r" if words == "r" else None
     place = _any_stage().places((words,))[0]
@@ -174,6 +180,8 @@ def _starts_another(before: str, gap: str, after: str) -> bool:
         place, next_place = (int(question_number(n).rpartition(".")[2]) for n in (this, following))
         if next_place == place + 1 and (gap != " " or _is_complete(piece.text)):
             return True
+    if LETTERED.match(before) and (LETTERED.match(after) or _COUNTED_OFF.match(after)):
+        return True
     if (who := IDENTITY.match(after)) and after[who.end() :].lstrip().startswith((":", "=")):
         return not IDENTITY.fullmatch(f"{before.split()[-1]} {who[0]}")
     masked = _without_points(after)
@@ -209,10 +217,13 @@ def _read_piece(typed: str) -> AnswerPiece:
         spaced = typed[who.end(1) : who.start(2)] == " "
         if not spaced or not (_SEPARATOR.search(text) or " " in text):
             return AnswerPiece(label, text.strip())
-    numbered = NUMBERED.match(typed)
-    if numbered is None:
+    if numbered := LETTERED.match(typed):
+        number = f"{numbered['problem']}{numbered['closed'] or numbered['open']})"
+    elif numbered := NUMBERED.match(typed):
+        number = question_number(numbered)
+    else:
         return _read_named(typed)
-    number, rest = question_number(numbered), typed[numbered.end() :].lstrip("=: ")
+    rest = typed[numbered.end() :].lstrip("=: ")
     if not rest or VALUE.match(rest) or LETTER.match(rest):
         return AnswerPiece(number, rest) if "=" in numbered[0] else answer_after(number, rest)
     if re.match(f"[{_DASHES}] ", rest):
@@ -243,7 +254,7 @@ def _read_named(typed: str) -> AnswerPiece:
     """One answer whose label, if it has one, is in words."""
     unlabelled = AnswerPiece(text=typed)
     # "a)" counts off a list here: it is not the coefficient a.
-    if lettered := re.match(r"\(?[a-h][).] +", typed):
+    if lettered := _COUNTED_OFF.match(typed):
         rest = typed[lettered.end() :]
         piece = unlabelled if LETTER.match(rest.upper()) else _read_named(rest)
         return piece if piece.label else unlabelled

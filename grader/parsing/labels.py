@@ -13,6 +13,10 @@ _REMEMBERED = 10_000
 # Words that make another quantity of the one beside them: "adjusted R²", "the slope's error".
 _DERIVED = frozenset(("adj", "adjusted", "squared", "numerator", "denominator"))
 _SPREAD = frozenset(("err", "error", "deviation"))
+# These do so wherever they stand: "slope under H0", "critical r".
+_SUPPOSED = re.compile(r"h[01a]|null|hypothe[st]\w+|critical")
+# "2c)" is the third question of problem 2.
+_LETTERED = re.compile(r"(\d{1,2})\.?\(?([a-z])\)(.*)", re.DOTALL)
 _NUMBERED = re.compile(
     r"\W*(?:(?:q|question|problem|part|answer|response) ?)?"
     r"(\d{1,3})(?:[.) _-]*(\d{1,3}))?(?!\d)(.*)",
@@ -127,10 +131,26 @@ class Labels:
             if len(self._seen) > _REMEMBERED:
                 self._seen.clear()
             found = [self._read(label) for label in labels]
+            # In "4. a = 1.3, b = 0.9" the number is the line's, and does not say what a is.
+            stages = {place[1] for place in found if not isinstance(place, str)}
+            if stages & {"a", "b"} and not stages.issuperset(COEFFICIENTS):
+                found = [self._read(label, letters_first=True) for label in labels]
             self._seen[labels] = [self._settled(place, found) for place in found]
         return self._seen[labels]
 
-    def _read(self, label: str) -> _Place:
+    def only_mentions(self, label: str) -> bool:
+        """Whether a label has words beside a question's name, and no number to say which it is."""
+        whole = "".join(label_words(label))
+        spelt = any(whole in each for each in self._spellings)
+        return not (spelt or _NUMBERED.fullmatch(label.strip()) or self._asked_in(label))
+
+    def _read(self, label: str, letters_first: bool = False) -> _Place:
+        if lettered := _LETTERED.fullmatch(label.strip()):
+            problem, letter, rest = int(lettered[1]), lettered[2], lettered[3]
+            # With one problem, "4a) slope" is a part of question 4, and its words say which.
+            if problem > len(self._vocabularies) == 1:
+                return self._named(rest, [0])
+            label = f"{problem}.{ord(letter) - ord('a') + 1} {rest}"
         numbered = _NUMBERED.fullmatch(label.strip())
         # A form numbers its questions in its own way, so the sheet's words outrank a number.
         if question_key := self._asked_in(numbered[3] if numbered else label):
@@ -152,7 +172,8 @@ class Labels:
         by_number = (problem - 1, ask[question - 1]) if 1 <= question <= len(ask) else None
         # A stage's very name outranks a number, since students renumber their lists.
         stage = self._spellings[problem - 1].get("".join(label_words(rest)))
-        if stage not in (None, "a", "b") or by_number is None:
+        yields = (None,) if letters_first else (None, "a", "b")
+        if stage not in yields or by_number is None:
             return self._named(rest, [problem - 1])
         return by_number
 
@@ -238,6 +259,8 @@ def _names_another_quantity(words: list[str], run: set[int], stage: str) -> bool
     first, last = min(run), max(run)
     beside = {*words[max(first - 1, 0) : first], *words[last + 1 : last + 2]}
     changing = _DERIVED | _SPREAD if stage in COEFFICIENTS else _DERIVED
+    if stage in (*COEFFICIENTS, "r") and any(map(_SUPPOSED.fullmatch, words)):
+        return True
     return bool(beside & changing) or words[first - 1 : last + 1] == ["x", "intercept"]
 
 

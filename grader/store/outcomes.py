@@ -33,6 +33,7 @@ ReviewKind = Literal[
     "unreadable_file",
     "unreadable_answer",
     "unplaced_answer",
+    "shifted_row",
     "files_disagree",
     "other_attempt",
     "draft",
@@ -53,6 +54,7 @@ KIND_TITLES: dict[str, str] = {
     "unreadable_file": "An unreadable file",
     "unreadable_answer": "An unreadable answer",
     "unplaced_answer": "An answer with no sure label",
+    "shifted_row": "Answers under the wrong headers",
     "files_disagree": "Files that disagree",
     "other_attempt": "Another attempt scored more",
     "draft": "Work that may be a draft",
@@ -65,7 +67,7 @@ KIND_TITLES: dict[str, str] = {
     "other_assignment": "A file that may be another assignment's",
     "missing_column": "A table that lacks a question",
     "unread_status": "Statuses that could not be read",
-    "no_times": "A download that does not say what was late",
+    "no_times": "A file that does not say what was late",
 }
 # An action goes by the setting that it changes, but for these.
 _ACTION_NAMES = {

@@ -73,6 +73,8 @@ class Submission(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False
     origin: str = ""
     row: int = 0
     run: int = 0
+    # How many more cells its row has than the table's header. It is negative for a short row.
+    spare_cells: int = 0
     # Tells one unreadable file from another.
     checksum: str = ""
 

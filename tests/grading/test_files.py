@@ -1,6 +1,7 @@
 """Doubts about whole files, listing and withdrawing them, and students who leave."""
 
 import json
+import shutil
 import threading
 from pathlib import Path
 
@@ -34,6 +35,7 @@ from tests.courses import (
 from tests.lms.test_round_trips import KEY, canvas_gradebook, worksheet
 
 HEADER = ("student", *STAGES)
+INVENTED = dict(zip(STAGES, ("771.3", "882.1", "0.013", "993.7", "-664.9"), strict=True))
 
 
 @pytest.fixture
@@ -105,10 +107,9 @@ def test_a_mixed_download_holds_only_those_whose_work_is_in_doubt(course, other_
 
 def test_one_right_mean_each_does_not_vouch_for_a_file_but_codes_do(course):
     course.set('feedback = "hint"')
-    invented = dict(zip(STAGES, ("771.3", "882.1", "0.013", "993.7", "-664.9"), strict=True))
-    weak = {member: invented | {"mean_x": course.answers(member)["mean_x"]} for member in CLASS}
+    weak = {member: INVENTED | {"mean_x": course.answers(member)["mean_x"]} for member in CLASS}
     assert kinds(course.grade(*WAYS["table"](weak))) == ["other_assignment"]
-    coded = [[course.code(member), *invented.values()] for member in CLASS]
+    coded = [[course.code(member), *INVENTED.values()] for member in CLASS]
     assert course.grade(course.table(*coded, who=("code",), name="r.csv")).reviews == []
 
 
@@ -138,6 +139,30 @@ def test_next_weeks_rows_can_be_left_out_of_a_form_that_is_used_again(course, ot
     ours = {member: course.answers(member) for member in CLASS}
     marks = course.grade(write_table("r.csv", [HEADER, *rows(ours), *rows(other_week)]))
     assert course.follow(*marks.reviews).scores == dict.fromkeys(CLASS, 5)
+
+
+@pytest.mark.parametrize("way", ["table", "zip", "one by one"])
+def test_one_students_answers_that_fit_another_assignment_are_held(course, other_week, way):
+    Path("broken").mkdir()
+    Path("broken/assignment.db").write_bytes(b"not a database")
+    marks = course.grade(*WAYS[way]({WEI: other_week[WEI], OLGA: course.answers(OLGA)}))
+    assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: 5}, ["other_assignment"])
+    assert "fit their sheet in other" in marks.reviews[0]["reason"]
+    assert course.follow(*marks.reviews).scores == {OLGA: 5}
+
+
+def test_weak_students_are_not_held_beside_other_assignments(course, other_week):
+    shutil.copytree("hw", "backup")
+    marks = course.grade(*WAYS["table"]({WEI: INVENTED, OLGA: INVENTED}))
+    assert (marks.scores, marks.reviews) == ({WEI: 0, OLGA: 0}, [])
+
+
+def test_numbers_from_nowhere_do_not_take_the_place_of_a_students_own_work(course):
+    course.set('feedback = "hint"')
+    course.grade(*WAYS["table"]({WEI: course.answers(WEI)}))
+    marks = course.grade(*WAYS["table"]({WEI: INVENTED}))
+    assert kinds(marks) == ["other_assignment"]
+    assert course.follow(*marks.reviews).scores == {WEI: 5}
 
 
 def test_wrong_choices_cast_no_doubt(grader):

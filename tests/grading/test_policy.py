@@ -115,7 +115,8 @@ def test_a_ruling_does_not_silence_later_work(course, ruling):
 @pytest.mark.parametrize(("way", "score"), [(0, 4), (1, 5), (2, 4)])
 def test_a_changed_rule_holds_an_uploaded_mark_that_it_would_lower(course, way, score):
     course.set("due = 2020-03-01 12:00:00Z")
-    rows = [course.row(WEI, "wzhao", "2020-03-03T11:00:00Z"), course.row(OLGA, "osorok", "")]
+    late, early = "2020-03-03T11:00:00Z", "2020-03-01T11:00:00Z"
+    rows = [course.row(WEI, "wzhao", late), course.row(OLGA, "osorok", early)]
     course.grade(course.table(*rows, who=TIMED), *gradebook())
     course.set("late.per_day = 0.1")
     for marks in (course.grade(), course.grade()):

@@ -119,8 +119,93 @@ def test_a_time_that_cannot_be_read_is_not_on_time(course, header, time):
     course.set(*PENALTY)
     rows = course.row(WEI, WEI.login, time), course.row(OLGA, OLGA.login, "")
     marks = course.grade(course.table(*rows, who=("student", header)))
-    assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: 5}, ["no_times"])
+    assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: "?"}, ["no_times"])
     assert course.follow(*marks.reviews).scores == {WEI: 5, OLGA: 5}
+
+
+@pytest.mark.parametrize("loose", [False, True])
+def test_work_with_no_time_is_not_on_time_until_the_instructor_says(course, loose):
+    def given(*members):
+        if loose:
+            return write_files("in", {f"{m.login}.txt": course.text(m) for m in members})
+        return course.table(*map(course.row, members))
+
+    course.set(*PENALTY, "students.osorok.days_late = 2")
+    marks = course.grade(given(WEI, OLGA))
+    assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: 4}, ["no_times"])
+    assert course.follow(*marks.reviews).scores == {WEI: 5, OLGA: 4}
+    assert course.grade(given(WEI, OLGA, NOOR)).scores == {WEI: 5, OLGA: 4, NOOR: "?"}
+
+
+def test_accepting_marks_does_not_waive_a_penalty(course):
+    course.set(*PENALTY)
+    marks = course.grade(course.table(course.row(WEI, slope="lots")))
+    assert kinds(marks) == ["no_times", "unreadable_answer"]
+    assert kinds(course.follow(marks.reviews[1], 1)) == ["no_times"]
+
+
+FORMS = ("ID", "Start time", "Completion time", "Email", "Name", "Last modified time")
+
+
+def in_forms(course, member, edited="", **changed):
+    who = "1", "2020-03-01 10:00:00", "2020-03-01 10:05:00", member.email, member.name, edited
+    return course.row(member, *who, **changed)
+
+
+@pytest.mark.parametrize("header", [FORMS[-1], "Zeitpunkt der letzten Änderung"])
+def test_a_response_that_was_edited_goes_by_that_time(course, header):
+    course.set(*PENALTY)
+    rows = in_forms(course, WEI, "2020-03-03 10:00:00"), in_forms(course, OLGA)
+    assert course.grade(course.table(*rows, who=(*FORMS[:-1], header))).scores == {WEI: 4, OLGA: 5}
+
+
+@pytest.mark.parametrize("second", ["slope2", "Slope 2", "slope.1"])
+def test_a_header_with_a_counter_is_that_question_again(course, second):
+    rows = [
+        [*in_forms(course, WEI, slope="77"), course.answers(WEI)["slope"]],
+        [*in_forms(course, OLGA, slope=""), course.answers(OLGA)["slope"]],
+    ]
+    marks = course.grade(write_table("r.csv", [(*FORMS, *STAGES, second), *rows]))
+    assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: 5}, ["missing_column"])
+
+
+def test_an_anonymous_forms_own_question_called_id_is_read(course):
+    row = [*in_forms(course, WEI), WEI.number]
+    row[3:5] = "anonymous", ""
+    assert course.grade(write_table("r.csv", [(*FORMS, *STAGES, "ID2"), row])).scores == {WEI: 5}
+
+
+@pytest.mark.parametrize("lost", STAGES[:-1])
+def test_a_row_that_has_lost_a_cell_is_not_marked_as_it_stands(course, lost):
+    short = [cell for cell in course.row(WEI, **{lost: None}) if cell]
+    marks = course.grade(course.table(short, course.row(OLGA)))
+    assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: 5}, ["shifted_row"])
+    course.run("settle", "hw", "shifted_row", "answer")
+    assert course.grade().scores == {WEI: 4, OLGA: 5}
+
+
+def test_a_row_may_leave_off_its_last_blanks(course):
+    rows = (
+        course.row(WEI)[:-1],
+        course.row(OLGA, mean_y="777")[:-2],
+        [*course.row(NOOR, **WRONG), ""],
+    )
+    assert course.grade(course.table(*rows)).scores == {WEI: 4, OLGA: 2, NOOR: 4}
+
+
+def test_a_typist_who_skips_a_question_is_asked(course):
+    skipped = [*(cell for cell in course.row(WEI, r=None) if cell), ""]
+    marks = course.grade(workbook([HEADER, skipped]))
+    assert kinds(marks) == ["shifted_row"]
+    assert course.follow(*marks.reviews).scores == {WEI: 4}
+
+
+def test_a_decimal_comma_that_pushes_a_blank_off_the_row_is_asked_about(course):
+    row = course.row(WEI, r=course.answers(WEI)["r"].replace(".", ","), intercept="")
+    Path("r.csv").write_text(f"{','.join(HEADER)}\n{','.join(row)}\n", encoding="utf-8")
+    marks = course.grade("r.csv")
+    assert kinds(marks) == ["shifted_row"]
+    assert course.follow(*marks.reviews).scores == {WEI: 4}
 
 
 def test_an_unfinished_quiz_attempt_is_a_draft(course):

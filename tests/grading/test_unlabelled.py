@@ -123,3 +123,42 @@ def test_the_line_is_not_taken_for_the_prediction(grader, lines, verdicts):
     stages = marks.students[WEI]["problems"][0]["stages"].values()
     assert [each["verdict"] for each in stages] == verdicts
     assert bool(marks.reviews) == ("unreadable" in verdicts)
+
+
+def test_lettered_parts_are_the_questions_in_order(grader):
+    course = Course(grader)
+    given = zip(
+        ("1a)", "1(b)", "1c.", "Q1d:", "1.e)"), course.answers(WEI, r="7").values(), strict=True
+    )
+    text = "\n".join(f"{label} {answer}" for label, answer in given)
+    files = {"wzhao.txt": text, "osorok.txt": f"1a) 777 1b) {course.answers(OLGA)['mean_y']}"}
+    assert course.grade(write_files("in", files)).scores == {WEI: 4, OLGA: 1}
+
+
+@pytest.mark.parametrize("line", ["β1 = 0", "beta_1 ≠ 0", "We test whether the slope is 0"])
+def test_a_hypothesis_is_not_the_slope(grader, line):
+    course = Course(grader)
+    files = {
+        "wzhao.txt": f"{line}\n{course.text(WEI)}",
+        "osorok.txt": f"{line}\n{course.text(OLGA).replace('slope =', 'mine =')}",
+    }
+    assert course.grade(write_files("in", files)).scores == {WEI: 5, OLGA: "?"}
+
+
+def test_a_label_that_mentions_a_question_hides_no_right_answer(grader):
+    course = Course(grader)
+    files = {
+        "wzhao.txt": f"slope upper limit = 77\n{course.text(WEI).replace('slope =', 'mine =')}",
+        "osorok.txt": "7.77\n"
+        + course.text(OLGA, intercept="777").replace("inter", "fitted inter"),
+    }
+    marks = course.grade(write_files("in", files))
+    assert marks.scores == {WEI: "?", OLGA: 4}
+    assert course.follow(*marks.reviews, ANSWER=course.answers(WEI)["slope"]).scores[WEI] == 5
+
+
+def test_a_lines_number_does_not_say_which_letter_is_the_slope(grader):
+    course = Course(grader)
+    right = course.answers(WEI)
+    files = {"wzhao.txt": f"4. a = {right['intercept']}, b = {right['slope']}"}
+    assert course.grade(write_files("in", files)).scores == {WEI: 2}

@@ -25,6 +25,13 @@ ASK = ("slope", "intercept", "r_squared", "residual", "slope_se", "t", "p_value"
         ("std err slope", None),
         ("slope numerator", None),
         ("residual squared", None),
+        ("slope under H0", None),
+        ("hypothesised value of the slope", None),
+        ("1b)", "intercept"),
+        ("1(d)", "residual"),
+        ("1a) intercept", "intercept"),
+        ("4a) slope", "slope"),
+        ("4a)", None),
     ],
 )
 def test_a_label_is_not_taken_for_a_stage_that_it_only_mentions(label, stage):

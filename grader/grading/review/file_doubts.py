@@ -10,6 +10,7 @@ from grader.grading.answers import possible_answers
 from grader.grading.attempts import Attempt
 from grader.grading.outcomes import Marker
 from grader.grading.review import items as review
+from grader.grading.review.neighbours import fitting_assignments
 from grader.parsing.answer_lines import stage_named
 from grader.parsing.labels import QuestionKey
 from grader.regression.stages import COEFFICIENTS, EQUATION
@@ -20,7 +21,8 @@ from grader.store.records import Student
 _FEWEST_SUSPECTS = 3
 _MOST_QUOTED = 6
 _FOR_A_ZIP = "Give the LMS's present list of submissions with their times as the gradebook."
-_FOR_A_TABLE = "Head the times Timestamp, write them as 2027-01-31 14:05, and grade it again."
+_FOR_A_TABLE = "Give times as 2027-01-31 14:05, under the header Timestamp, and grade it again."
+_FOR_ANY = "`grader decide rule DIR students.ID.days_late N` says how late one student was."
 
 # How one attempt bears on whether its file is for this assignment:
 #   own      a sheet code, or most of its numbers and more than one, show that it is
@@ -52,9 +54,13 @@ class FileDoubts:
         self._stored = received.stored
         self._accepted: set[str] = set()
         self._columns_accepted: set[str] = set()
+        on_time: set[str] = set()
         for file in received.files:
             self._accepted.update(file.held if self._ruling(file).accept else ())
             self._columns_accepted.update(file.held if self._ruling(file).accept_columns else ())
+            on_time.update(file.held if self._ruling(file).accept_times else ())
+        # By reference, so that the word holds for the same work in a later copy of the file.
+        self._on_time = {each.reference for each in received.stored if each.digest in on_time}
 
     def _ruling(self, file: ReceivedFile) -> FileRuling:
         return self._rulings.get(file.reference, NO_RULING)
@@ -77,12 +83,17 @@ class FileDoubts:
             if each.counted and not each.counted.decision.accept
             if each.student.person.id not in held
         ]
-        untimed = {each.student.person.id for each in work if each.untimed}
+        # To accept an attempt's marks is not to say when it came.
+        untimed = [
+            (each.student, each.counted)
+            for each in work
+            if each.counted and each.untimed and each.student.person.id not in held
+        ]
         return [
             *found,
             *self._missing_columns(counted),
             *self._unread_statuses(counted),
-            *self._no_times([pair for pair in counted if pair[0].person.id in untimed]),
+            *self._no_times(untimed),
         ]
 
     def rests_on_classmates(self, student: Student, counted: Attempt) -> bool:
@@ -105,16 +116,57 @@ class FileDoubts:
             for attempt in (*attempts, *filter(None, [counted])):
                 if (file := self._file(attempt)) and not (attempt.replaced or attempt.blank):
                     by_file[file.reference][student.person.id] = student, attempt
-        counting = {each.counted for each in work}
-        for reference, by_student in by_file.items():
-            pairs = list(by_student.values())
-            if len(pairs) < _FEWEST_SUSPECTS or counting.isdisjoint(a for _, a in pairs):
-                continue
-            fits = [self._fit(student, attempt) for student, attempt in pairs]
-            doubted = _doubted(fits)
-            suspects = [pair for pair, fit in zip(pairs, fits, strict=True) if fit in doubted]
+        counting = {each.counted: each for each in work}
+        fits = {
+            reference: {attempt: self._fit(student, attempt) for student, attempt in pairs.values()}
+            for reference, pairs in by_file.items()
+            if any(attempt in counting for _, attempt in pairs.values())
+        }
+        doubted = {reference: _doubted([*own.values()]) for reference, own in fits.items()}
+        # Too few to cast doubt on their file: it takes more than wrong answers to hold these.
+        evidence = self._evidence(
+            {
+                attempt: (counting[attempt], fit)
+                for reference, own in fits.items()
+                for attempt, fit in own.items()
+                if attempt in counting and fit not in ("own", *doubted[reference])
+            }
+        )
+        for reference, own in fits.items():
+            suspects = [
+                (student, attempt)
+                for student, attempt in by_file[reference].values()
+                if own[attempt] in doubted[reference] or attempt in evidence
+            ]
             if held := [student for student, attempt in suspects if attempt in counting]:
-                yield self._other_assignment(self._files[reference], fits, suspects, held)
+                reasons = [_almost_no_numbers([*own.values()])] if doubted[reference] else []
+                reasons += [evidence[a] for _, a in suspects if a in evidence][:_MOST_QUOTED]
+                yield self._other_assignment(self._files[reference], reasons, suspects, held)
+
+    def _evidence(self, doubtful: Mapping[Attempt, tuple[StudentWork, _Fit]]) -> dict[Attempt, str]:
+        """A sentence for each of these attempts that something else shows to be out of place."""
+        pairs = [(work.student, attempt) for attempt, (work, _) in doubtful.items()]
+        elsewhere = fitting_assignments(self._marker.folder, pairs)
+        found = {}
+        for attempt, ((student, attempts, _, _), fit) in doubtful.items():
+            who = review.who(student)
+            if attempt in elsewhere:
+                found[attempt] = f"The answers of {who} fit their sheet in {elsewhere[attempt]}."
+            elif fit == "suspect" and self._displaces_own_work(student, attempts, attempt):
+                found[attempt] = (
+                    f"Almost no numbers of {who} come from their sheet, as those of their "
+                    "earlier work did."
+                )
+        return found
+
+    def _displaces_own_work(
+        self, student: Student, attempts: Sequence[Attempt], counted: Attempt
+    ) -> bool:
+        score = self._marker.marks(student, counted).score
+        return not counted.decision.counts and any(
+            self._marker.marks(student, each).score > score and self._fit(student, each) == "own"
+            for each in attempts[: attempts.index(counted)]
+        )
 
     def _fit(self, student: Student, attempt: Attempt) -> _Fit:
         codes = [part.submission.code for part in attempt.parts]
@@ -148,15 +200,11 @@ class FileDoubts:
     def _other_assignment(
         self,
         file: ReceivedFile,
-        fits: Sequence[_Fit],
+        reasons: Sequence[str],
         suspects: Sequence[tuple[Student, Attempt]],
         held: Sequence[Student],
     ) -> Review:
-        reason = (
-            f"{fits.count('suspect')} of the {len(fits)} students in it have almost no numbers "
-            "that come from their sheets, and no sheet code of this assignment. It may hold "
-            "another week's answers."
-        )
+        reason = f"{' '.join(reasons)} It may hold another week's answers."
         actions = [_withdraw(file), _rule(file, "accept", "if it is this assignment's")]
         theirs = [part.reference for _, attempt in suspects for part in attempt.parts]
         # A form that is used week after week has other rows from the same students.
@@ -271,18 +319,22 @@ class FileDoubts:
             students = [student for student, _ in pairs]
             yield review.item("unread_status", reference, file.name, reason, actions, students)
 
-    # Downloads that give no times.
+    # Files that give no times.
 
     def _no_times(self, untimed: Sequence[tuple[Student, Attempt]]) -> Iterator[Review]:
         by_file = defaultdict(list)
         for student, attempt in untimed:
-            if (file := self._file(attempt)) and not self._ruling(file).accept_times:
-                by_file[file.reference].append(student)
-        for reference, students in by_file.items():
-            file = self._files[reference]
+            file = self._file(attempt)
+            # A draft has not been handed in, and is an item of its own.
+            if file and not attempt.draft and self._on_time.isdisjoint(attempt.references):
+                by_file[file.reference].append((student, attempt))
+        for reference, pairs in by_file.items():
+            file, students = self._files[reference], [student for student, _ in pairs]
+            sent = pairs[0][1].last
+            advice = [_FOR_A_ZIP] if sent.account else [] if sent.bundle else [_FOR_A_TABLE]
             reason = (
                 "It came after the due date, and does not say when the work was handed in, so the "
-                f"late penalty cannot be taken. {_FOR_A_TABLE if file.tables else _FOR_A_ZIP} "
+                f"late penalty cannot be taken. {' '.join((*advice, _FOR_ANY))} "
                 f"Students held: {len(students)}."
             )
             actions = [_rule(file, "accept_times", "to take all of it as on time")]
@@ -296,6 +348,13 @@ def _doubted(fits: Sequence[_Fit]) -> tuple[_Fit, ...]:
     if 2 * suspects > len(fits) and len(fits) - fits.count("own") >= _FEWEST_SUSPECTS:
         return ("suspect", "unclear")
     return ("suspect",) if suspects >= _FEWEST_SUSPECTS else ()
+
+
+def _almost_no_numbers(fits: Sequence[_Fit]) -> str:
+    return (
+        f"{fits.count('suspect')} of the {len(fits)} students in it have almost no numbers that "
+        "come from their sheets, and no sheet code of this assignment."
+    )
 
 
 def _rule(file: ReceivedFile, setting: str, purpose: str) -> Action:

@@ -1,13 +1,14 @@
 """The review items for whatever in an attempt could not be read."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from grader.folder import AssignmentFolder
-from grader.grading.answers import all_agree, possible_answers
+from grader.grading.answers import all_agree, gives_the_key, possible_answers
 from grader.grading.attempts import Attempt
 from grader.grading.review import items as review
 from grader.grading.review.items import about, quoted
-from grader.parsing.labels import Labels
+from grader.parsing.labels import Labels, QuestionKey
 from grader.rendering.exercise_text import ExerciseText
 from grader.store.outcomes import Action, Review
 from grader.store.records import Student
@@ -72,6 +73,35 @@ def unread_reviews(
             yield _unreadable(attempt, student, exercise_text, stage, typed, why)
     if missing and attempt.answers.unplaced:
         yield from _unplaced(attempt, student, missing, labels, folder)
+    if attempt.answers.unplaced:
+        yield from _loosely_labelled(attempt, student, labels, folder)
+
+
+def _loosely_labelled(
+    attempt: Attempt, student: Student, labels: Labels, folder: AssignmentFolder
+) -> Iterator[Review]:
+    """A label such as "slope's upper limit" must not hide the answer on a line with no label."""
+    given: dict[QuestionKey, list[str]] = defaultdict(list)
+    for pairs in (part.submission.answers for part in attempt.parts):
+        places = labels.places(tuple(label for label, _ in pairs))
+        for (label, text), place in zip(pairs, places, strict=True):
+            if text and not isinstance(place, str):
+                given[QuestionKey(*place)].append(label)
+    strays = possible_answers(attempt.answers.unplaced, in_words=False)
+    for (at, stage), used in given.items():
+        marks, problem, scheme = attempt.marks[at], attempt.sheet.problems[at], folder.schemes[at]
+        if marks.stages[stage].verdict not in ("wrong", "mistake") or (at, stage) in attempt.ruled:
+            continue
+        right = (each for each in strays if gives_the_key(stage, each.text, problem, scheme))
+        loose = scheme.weight_of(stage) and all(map(labels.only_mentions, used))
+        if loose and (stray := next(right, None)):
+            label = folder.exercise_texts[at].label(stage)
+            reason = (
+                f"{quoted(used[0])} is taken for {label}, and is wrong. But {quoted(stray.line)}, "
+                "which is not marked, would be right."
+            )
+            actions = review.answer(attempt, label), review.accept(attempt)
+            yield about("unplaced_answer", attempt, student, reason, *actions, detail=label)
 
 
 def _unreadable(
