@@ -48,6 +48,11 @@ class Precision(Tolerance, frozen=True, omit_defaults=True, forbid_unknown_field
         """Whether the sheet asks for an answer within a margin, and not to some digit."""
         return self.decimals is None and not self.figures and bool(self.absolute or self.relative)
 
+    @property
+    def is_coarse(self) -> bool:
+        """Whether sound work may round a value such as 12.345 to fewer places than by default."""
+        return self.carried_places(12.345) < DEFAULT_DECIMALS
+
     def places(self, value: Number) -> int:
         """The last decimal place asked for in an answer of this size."""
         if self.decimals is not None:

@@ -19,7 +19,7 @@ from grader.regression.formula import Formula, Number, unrounded
 from grader.regression.graph import Route
 from grader.regression.problem import Problem
 from grader.regression.stages.line import COEFFICIENTS, INTERCEPT, R_FROM_Z_SCORES
-from grader.regression.stages.summaries import FROM_THE_DEVIATIONS, FROM_THE_MEANS
+from grader.regression.stages.summaries import FROM_THE_DEVIATIONS, FROM_THE_MEANS, MEANS
 
 # With unrounded means, which is when they are sound, these repeat the routes by totals.
 _DEVIATIONS = frozenset(FROM_THE_DEVIATIONS.values())
@@ -223,7 +223,25 @@ class SoundRange:
             fitting = sweep(INTERCEPT, [mean_y, (b,), mean_x])
             intercepts = min(fitting) - drift, fitting[0], max(fitting) + drift
             lines += [Coefficients(b, a) for a in set(intercepts)]
+        if self.scheme.precision.is_coarse:
+            # Rounded fitted values jump as the line changes, so the outermost lines do not bound
+            # those that are likeliest to be written down.
+            lines += self._lines_as_asked()
         return lines + self.typed_lines()
+
+    def _lines_as_asked(self) -> list[Coefficients]:
+        """The typed slope, or else the middle one, rounded or cut with its own intercept."""
+        typed = "slope" in self.typed
+        slope = self.as_typed("slope") if typed else self._middle("slope")
+        mean_x, mean_y = map(self._middle, MEANS)
+        return [
+            Coefficients(b, a)
+            for b in set(self.as_asked("slope", slope))
+            for a in set(self.as_asked("intercept", INTERCEPT.compute(mean_y, b, mean_x)))
+        ]
+
+    def _middle(self, name: str) -> Number:
+        return self.known[name] if name in self.known else sum(self.span(name)) / 2
 
     def typed_lines(self) -> list[Coefficients]:
         """The student's own line, where they gave one, with or without its extra digits."""

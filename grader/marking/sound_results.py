@@ -7,9 +7,10 @@ have written down, and the slope and the intercept go as a pair.
 
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
+from functools import partial
 from itertools import product, starmap
 
-from grader.marking.precision import bracket, neighbours
+from grader.marking.precision import bracket, cut, neighbours
 from grader.marking.sound_range import SoundRange
 from grader.marking.spans import (
     Coefficients,
@@ -101,11 +102,18 @@ class SoundResults:
     def _each_habit(self, name: str) -> tuple[Number, ...]:
         """A value as it is taken by one who keeps it, copies their answer, rounds, or cuts."""
         key = self._key(name)
+        if name == "cell":
+            return key, *(partial(self._as_asked, way) for way in (1, 0, 1, 2))
         if name in self._bounds.known:
             return (key,) * 5
         if name in self._bounds.typed:
             return key, *(self._bounds.as_typed(name),) * 4
         return key, key, *self._bounds.as_asked(name, key)
+
+    def _as_asked(self, way: int, value: Number) -> Number:
+        """A value inside a formula, with a tie broken down, with it broken up, or cut."""
+        places = self._scheme.precision.carried_places(value)
+        return (*neighbours(value, places), cut(value, places))[way]
 
     def _by_route(self, stage: str, route: Route, widest: float) -> list[Span]:
         """The route's results from ranges where these are narrow, and otherwise from points."""
@@ -125,6 +133,7 @@ class SoundResults:
             return from_ranges
         found += self._from_points(stage, route, self._written_at, widest)
         if not lines and self._graph.upstream[stage].isdisjoint(self._wrong):
+            found += self._too_many_to_list(stage, from_ranges)
             # The last value may have stayed in the calculator. That is allowed for so long as it
             # does not fill the range up again.
             more = self._from_points(stage, route, self._unrounded_at, widest)
@@ -133,6 +142,33 @@ class SoundResults:
             if sum(span.width for span in covered) <= self._widest(stage):
                 found += more
         return found
+
+    def _too_many_to_list(self, stage: str, spans: list[Span]) -> list[Span]:
+        """The parts of a route's wide spans that sound results fill, at a coarse precision.
+
+        Three-figure values, mixed with ones that stayed in the calculator, give nearly every
+        number between their extremes. Only a sheet that shows such rounding gets all that room.
+        """
+        # Far from 0, a slope's spare digits would let a value on the line be almost anything.
+        on_the_line = self._graph.stages[stage].sensitivity != "magnified"
+        if not self._scheme.precision.is_coarse or (on_the_line and is_far_from_zero(self._keys)):
+            return []
+        if any(map(self._shows_rounding, self._bounds.typed)):
+            return spans
+        key = self._key(stage)
+        room = abs(key) * self._bounds.number(repr(_NARROW_SHARE))
+        return _parts_within(spans, Span(key - room, key + room))
+
+    def _shows_rounding(self, stage: str) -> bool:
+        """Whether a right answer is other than the key, to the digits that were typed."""
+        off = abs(self._bounds.typed[stage] - self._keys[stage])
+        return bool(off > 0.500001 * 10.0 ** -self._places_typed(stage))
+
+    def _places_typed(self, stage: str) -> int:
+        """The last place of a right answer, or the one that was asked if that is finer."""
+        typed = self._bounds.as_typed(stage)
+        asked = self._scheme.precision_of(stage).places(typed)
+        return max(asked, -int(Decimal(str(typed)).as_tuple().exponent)) if typed % 1 else asked
 
     def _from_points(
         self, stage: str, route: Route, points: Callable[[str], list[Span]], widest: float
@@ -296,16 +332,14 @@ class SoundResults:
         That is a unit of the asked place or, `to_the_digit`, of the last one that was typed.
         """
         typed = self._bounds.as_typed(stage)
-        places = self._scheme.precision_of(stage).places(typed)
-        if to_the_digit and typed % 1:
-            places = max(places, -int(Decimal(str(typed)).as_tuple().exponent))
+        asked = self._scheme.precision_of(stage).places(typed)
+        places = self._places_typed(stage) if to_the_digit else asked
         unit: Number = self._bounds.number(10) ** -places
         unit += unit / 1_000_000  # so that float noise does not shut out the next value
         # Rounding comes from half a unit either side, and cutting from a whole unit further out.
         inward = unit / 2 if to_the_digit and typed else unit
         below, above = (inward, unit) if typed > 0 else (unit, inward)
-        parts = (Span(max(low, typed - below), min(high, typed + above)) for low, high in spans)
-        return [part for part in parts if part.low <= part.high]
+        return _parts_within(spans, Span(typed - below, typed + above))
 
     def _pairs(self) -> list[_Family]:
         """The student's own line or, where they gave none, the exact line rounded."""
@@ -396,3 +430,8 @@ class SoundResults:
     def _widest(self, stage: str) -> float:
         """The width up to which a range of results counts as narrow."""
         return float(max(_NARROW_UNITS * self._unit(stage), _NARROW_SHARE * abs(self._keys[stage])))
+
+
+def _parts_within(spans: list[Span], window: Span) -> list[Span]:
+    parts = (Span(max(low, window.low), min(high, window.high)) for low, high in spans)
+    return [part for part in parts if part.low <= part.high]

@@ -271,7 +271,14 @@ class Working(inference.InferenceSteps):
     def fitted(self, x):
         if self.habits.routes["fitted"] == "centred" and "intercept" not in self.given:
             return self["mean_y"] + self["slope"] * (x - self["mean_x"])
-        return self["intercept"] + self["slope"] * x
+        intercept = self["intercept"]
+        if self._large_x and self.habits.instruction.figures and self._is_rounded(intercept):
+            # As the sheet says. So few figures of a large intercept fit no slope but their own.
+            return float(self._typed("intercept")) + float(self._typed("slope")) * x
+        return intercept + self["slope"] * x
+
+    def _is_rounded(self, intercept):
+        return "intercept" not in self.given and intercept != self.unrounded("intercept")
 
     def residuals(self):
         return [y - self.cell(self.fitted(x)) for x, y in zip(*self.data.values(), strict=True)]

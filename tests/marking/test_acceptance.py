@@ -179,6 +179,58 @@ def test_a_coarse_slope_may_go_into_the_working_with_a_digit_more():
     assert not correct(problem, "prediction", "70", line, precision=Precision(decimals=1))
 
 
+def test_a_coarse_sheet_that_shows_rounding_gets_all_that_its_own_answers_reach():
+    problem = Problem((5, 6, 7, 9, 10, 12, 14), (73, 61, 49, 52, 33, 22, 18))
+    coarse = {"precision": Precision(decimals=1)}
+    # SSE is 196. A variance of 10.7 gives a slope of −5.9813, which stayed in the calculator.
+    assert correct(problem, "sse", "203.2", {"slope": "-6", "intercept": "97.8"}, **coarse)
+    assert not correct(problem, "sse", "203.2", {"slope": "-6", "intercept": "98"}, **coarse)
+    assert not correct(problem, "sse", "203.2", {"slope": "-6.5", "intercept": "97.8"}, **coarse)
+
+
+def test_a_coarse_sheet_that_shows_no_rounding_has_room_near_the_key():
+    x, y = (1, 2, 4, 6, 8, 10, 11, 14), (84, 67, 73, 76, 78, 60, 41, 33)
+    problem = Problem(x, y, inference=Inference())
+    # F is 12.655. It is t² here, with r from z-scores of two decimals.
+    earlier = {"sse": "751.54", "ssr": "1580.57", "mse": "125.257", "slope_se": "0.926"}
+    assert correct(problem, "f", "12.482", earlier, precision=Precision(decimals=2))
+    assert not correct(problem, "f", "12.482")
+
+
+def test_coarse_fitted_values_may_come_from_a_rounded_line():
+    x = tuple(map(Decimal, ("4.5", "5", "5.5", "6.5", "8", "9.5", "10")))
+    problem = Problem(x, (309, 277, 229, 282, 274, 262, 243))
+    # Each is 305 − 5.32x to three figures, and SSE comes to 3428.
+    assert correct(problem, "std_error", "26.2", {"slope": "-5.32"}, precision=Precision(figures=3))
+
+
+def test_a_refit_may_go_by_way_of_its_variances():
+    x, y = (6, 12, 14, 19, 21, 28, 30, 33, 37), (75, 71, 66, 67, 65, 63, 56, 39, 53)
+    # It is −0.960. Variances that are cut to three figures make both deviations smaller.
+    assert correct(Problem(x, y, without=(7,)), "refit_r", "-0.972", precision=Precision(figures=3))
+
+
+def test_r_may_come_from_the_two_regression_coefficients():
+    problem = Problem((1, 2, 3, 4, 5), (12, 25, 31, 38, 51))
+    assert correct(problem, "r", "0.987")  # √(9.1 × 0.107)
+    assert not correct(problem, "r", "0.985")
+
+
+def test_a_prediction_may_come_from_z_scores():
+    given = {"mean_x": 3, "sd_x": 7, "mean_y": 500, "sd_y": 140, "r": Decimal("0.6")}
+    problem = Problem((), (), given | {"predict_at": 6}, table=False)
+    assert correct(problem, "prediction", "535.98")  # 500 + 0.257 × 140
+    assert correct(problem, "prediction", "536.036")  # 500 + 0.6 × 0.429 × 140
+    assert not correct(problem, "prediction", "536.2")
+
+
+def test_the_two_terms_of_a_leverage_may_be_cut():
+    given = {"n": 6, "mean_x": 21, "sxx": 268, "predict_at": 28}
+    problem = Problem((), (), given, table=False, inference=Inference())
+    assert correct(problem, "leverage", "0.348")  # 0.166 + 0.182
+    assert not correct(problem, "leverage", "0.347")
+
+
 def test_calendar_years_do_not_open_up_the_range_of_sse():
     problem = Problem(
         (2001, 2010, 2011, 2013, 2014, 2016, 2019, 2020), (50, 65, 69, 58, 74, 66, 71, 83)

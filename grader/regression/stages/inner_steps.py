@@ -39,7 +39,12 @@ STAGES = (
     ),
     _of_inference("r_se", lambda r_variance: sqrt(r_variance)),
     _of_inference("root_sxx", lambda sxx: sqrt(sxx)),
-    _of_inference("root_at_zero", lambda n, mean_x, sxx: sqrt(1 / n + mean_x**2 / sxx)),
+    _of_inference("one_over_n", lambda n: 1 / n),
+    _of_inference(
+        "distance_term", lambda predict_at, mean_x, sxx: (predict_at - mean_x) ** 2 / sxx
+    ),
+    _of_inference("zero_term", lambda mean_x, sxx: mean_x**2 / sxx),
+    _of_inference("root_at_zero", lambda one_over_n, zero_term: sqrt(one_over_n + zero_term)),
     _of_inference("root_for_mean", lambda leverage: sqrt(leverage)),
     _of_inference("root_for_prediction", lambda leverage: sqrt(1 + leverage)),
 )
@@ -51,6 +56,7 @@ _MORE_ROUTES = {
     ),
     "slope_se": routes(lambda std_error, root_sxx: std_error / root_sxx),
     "intercept_se": routes(lambda std_error, root_at_zero: std_error * root_at_zero),
+    "leverage": routes(lambda one_over_n, distance_term: one_over_n + distance_term),
     "mean_se": routes(lambda std_error, root_for_mean: std_error * root_for_mean),
     "prediction_se": routes(lambda std_error, root_for_prediction: std_error * root_for_prediction),
 }

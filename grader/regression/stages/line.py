@@ -45,6 +45,11 @@ _R = Stage(
     name="r",
     routes=_R_ROUTES,
     routes_without_table=(*_R_ROUTES, _R_FROM_R_SQUARED),
+    rearranged=routes(
+        # The geometric mean of the two regression coefficients, and the root of R².
+        lambda sxy, sxx, syy, cell: sxy / abs(sxy) * sqrt(cell(sxy / sxx) * cell(sxy / syy)),
+        lambda sxy, sxx, syy, cell: sxy / abs(sxy) * sqrt(cell(sxy**2 / (sxx * syy))),
+    ),
     mistakes=(
         wrong("r_squared_for_r", lambda r: r**2),
         wrong("r_missing_root", lambda sxy, sxx, syy: sxy / (sxx * syy)),
@@ -147,12 +152,23 @@ _LINE_MISUSED = (
     ),
 )
 
+# The regression method: x in standard units, times r, and back into the units of y.
+_BY_Z_SCORES = routes(
+    lambda mean_y, r, predict_at, mean_x, sd_x, sd_y, cell: (
+        mean_y + cell(r * cell((predict_at - mean_x) / sd_x)) * sd_y
+    ),
+    lambda mean_y, r, predict_at, mean_x, sd_x, sd_y, cell: (
+        mean_y + r * cell((predict_at - mean_x) / sd_x) * sd_y
+    ),
+)
+
 _PREDICTION = Stage(
     name="prediction",
     routes=routes(
         lambda intercept, slope, predict_at: intercept + slope * predict_at,
         lambda mean_y, slope, predict_at, mean_x: mean_y + slope * (predict_at - mean_x),
     ),
+    rearranged=_BY_Z_SCORES,
     mistakes=(
         *_LINE_MISUSED,
         wrong(
@@ -185,15 +201,19 @@ def _distance_from(height: Formula, y: Number, *inputs: Number) -> Number:
     return y - height.compute(*inputs)
 
 
+def _residuals_from(predictions: tuple[Formula, ...]) -> tuple[Formula, ...]:
+    heights = (each.renamed(_AT_THE_RESIDUAL) for each in predictions)
+    return tuple(Formula(partial(_distance_from, h), ("residual_y", *h.inputs)) for h in heights)
+
+
 def _inside_a_residual(misuse: WrongMethod) -> WrongMethod:
-    heights = (each.renamed(_AT_THE_RESIDUAL) for each in misuse.formulas)
-    formulas = (Formula(partial(_distance_from, h), ("residual_y", *h.inputs)) for h in heights)
-    return misuse._replace(formulas=tuple(formulas), mended_at="fitted")
+    return misuse._replace(formulas=_residuals_from(misuse.formulas), mended_at="fitted")
 
 
 _RESIDUAL = Stage(
     name="residual",
     routes=routes(lambda residual_y, fitted: residual_y - fitted),
+    rearranged=_residuals_from(_BY_Z_SCORES),
     mistakes=(
         *map(_inside_a_residual, _LINE_MISUSED),
         wrong("residual_reversed", lambda fitted, residual_y: fitted - residual_y),

@@ -9,7 +9,10 @@ from grader.regression.problem import LEFT_OUT
 from grader.regression.stage import Stage, Symbol, WrongMethod, wrong
 from grader.regression.stages import line, summaries
 
-_STEPS = ("sum_x", "sum_y", "mean_x", "mean_y", "sxx", "syy", "sxy", "sd_x", "sd_y")
+_STEPS = (
+    *("sum_x", "sum_y", *summaries.MEANS, *summaries.CENTRED),
+    *(*summaries.VARIANCES, "sd_x", "sd_y"),
+)
 _ASKED = ("r", "slope", "intercept")
 _NAMES = {name: f"refit_{name}" for name in (*_STEPS, *_ASKED, "n", "divisor")}
 _COLUMNS = ("xs", "ys")
@@ -59,9 +62,8 @@ def _primed(symbol: Symbol) -> Symbol:
 
 
 def _refit(stage: Stage) -> Stage:
-    ways = _copied(stage.routes)
-    if stage.name == "slope":
-        ways = ways[::-1]  # straight from the sums is the one that is taught
+    # The slope is taught straight from the sums.
+    ways = _copied(tuple(sorted(stage.routes, key=lambda way: way is not line.SLOPE_FROM_SUMS)))
     mistakes: list[WrongMethod] = list(_MISTAKES.get(stage.name, ()))
     if stage.name in _ASKED:
         usual = (m._replace(formulas=_copied(m.formulas), screened=False) for m in stage.mistakes)
