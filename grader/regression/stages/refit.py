@@ -73,6 +73,7 @@ def _refit(stage: Stage) -> Stage:
         name=_NAMES[stage.name],
         askable=stage.name in _ASKED,
         routes=ways,
+        rearranged=_copied(stage.rearranged),
         needs=(LEFT_OUT,),
         routes_without_table=(),
         mistakes=tuple(mistakes),
