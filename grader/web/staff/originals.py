@@ -11,9 +11,9 @@ from grader.errors import DataError
 from grader.files.pictures import MOST_PAGES, count_pictures, picture
 from grader.folder import DATABASE
 from grader.store.database import open_database
-from grader.store.originals import Original, original_file
 from grader.store.records import Submission
 from grader.store.submissions import Stored
+from grader.store.submitted_files import Original, original_file
 from grader.web.access import STAFF, allow
 from grader.web.staff.pages import assignment_blueprint, assignment_path
 
