@@ -33,6 +33,7 @@ from grader.store.history import (
     UploadedMark,
     WrittenMark,
     add_to_histories,
+    note_set_scores,
 )
 from grader.store.notes import Notes
 from grader.store.outcomes import ClassResults, Outcome, Withheld
@@ -126,6 +127,7 @@ class GradingRun:
             self.uploads.save()
             FIRST_READ.save(folder.database, policy.facts.first_read)
             add_to_histories(folder.database, histories)
+            note_set_scores(folder.database, self._marker.rulings.scores(), self._marker.out_of)
             ZERO_MISSING.save(folder.database, {"": zero_missing})
             if self._target:
                 self._target.save(folder)

@@ -163,6 +163,7 @@ class _Grading:
         overridden = score is not None
         reviews = [] if overridden or not attempt else self._reviews(attempt)
         reviews += holds.after_rulings(policy, student, self._attempts, attempt)
+        reviews += holds.changed_total(policy, student)
         held = (unmatched and not overridden) or any(each.students for each in reviews)
         if attempt and not overridden and (attempt.answers or not (held or attempt.blank)):
             score = self._score(attempt)
@@ -250,7 +251,7 @@ class _Grading:
             # What is unreadable under one header may be plain under the right one.
             shifted = [*shifted_row_reviews(marker.folder, marker.reader.labels, student, attempt)]
             found += shifted or self._unread(attempt)
-            found += self._on_the_choice(attempt)
+            found += self._in_parts(attempt) or self._on_the_choice(attempt)
             found += holds.on_handing_in(marker.folder, policy, student, self._attempts, attempt)
         if policy.settings.late.per_day and policy.days_late(student, attempt) is None:
             found.append(holds.unknown_lateness(policy, student, attempt))
@@ -272,6 +273,23 @@ class _Grading:
             return []
         marker = self._marker
         return list(unread_reviews(attempt, self._student, marker.folder, marker.reader.labels))
+
+    def _in_parts(self, attempt: Attempt) -> list[Review]:
+        """An attempt that is more days late, or came after the solution, is no part of this one."""
+        if attempt.blank or attempt.decision.counts or not attempt.has_blanks:
+            return []
+        policy, student = self._policy, self._student
+        late = policy.days_late(student, attempt) or 0
+        others = [
+            each
+            for each in self._attempts
+            if not (each is attempt or each.replaced or each.draft)
+            if not policy.came_after_solution(student, each)
+            if (policy.days_late(student, each) or 0) <= late
+        ]
+        for each in others:
+            self._marker.marks(student, each)
+        return list(holds.in_parts(self._marker.folder, student, attempt, others))
 
     def _on_the_choice(self, attempt: Attempt) -> Iterator[Review]:
         if rival := self._rival(attempt):

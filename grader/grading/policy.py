@@ -80,6 +80,7 @@ class Policy:
         self.facts = facts
         self.now = now
         self.unattended = unattended
+        self.out_of = sum(each.out_of for each in folder.schemes)
         self._schemes = folder.schemes
         self._roster = roster
         self._versions = folder.versions
@@ -189,7 +190,7 @@ class Policy:
 
     def _penalty(self, days: int) -> float:
         late = self.settings.late
-        return min(days * late.per_day, late.most) * sum(each.out_of for each in self._schemes)
+        return min(days * late.per_day, late.most) * self.out_of
 
     def _days_after(self, time: datetime, due: datetime | None) -> int:
         if due is None:

@@ -78,6 +78,11 @@ class Rulings:
         key = self.student_keys.get(student.person.id, student.person.id)
         return self._exceptions.get(key, _NO_EXCEPTIONS)
 
+    def scores(self) -> dict[str, float]:
+        """The scores that the instructor has set, by student id."""
+        own = ((student, self._exceptions[key].score) for student, key in self.student_keys.items())
+        return {student: score for student, score in own if score is not None}
+
     def __bool__(self) -> bool:
         """Whether anything has been decided about any submission."""
         return bool(self._decisions)

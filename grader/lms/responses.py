@@ -60,6 +60,11 @@ def _has_stages(cells: list[str], labels: Labels) -> bool:
     return any(not isinstance(place, str) for place in places)
 
 
+def holds_our_marks(table: Table) -> bool:
+    """Whether it is the grades.csv of some run, whose points would pass for answers."""
+    return table.from_header({"status", "score", "out_of", "percent"}.issubset) is not None
+
+
 def has_answer_columns(table: Table, labels: Labels) -> bool:
     """Whether a table that starts at its header has a column for any question."""
     return any(not isinstance(place, str) for place in labels.places(tuple(table.rows[0].cells)))
@@ -132,6 +137,7 @@ def _read_under_header(
     note = f"{table.source}: these columns are not marked: {', '.join(map(repr, unused))}."
     responses = Responses([], [], [note] if unused and not free_text else [], headed=not free_text)
     width = len(header)
+    order = _order(rows, stated, words.index("attempt") if "attempt" in words else None)
     for row, when, time in zip(rows, stated, times, strict=True):
         cells = row.cells if len(row.cells) >= width else row.cells + [""] * width
         texts = [cells[at] for at in columns]
@@ -153,7 +159,7 @@ def _read_under_header(
             system=system,
             origin=origin,
             spare_cells=len(row.cells) - width,
-            row=-row.number if newest_first else row.number,
+            row=-row.number if newest_first else order.get(row.number, row.number),
         )
         answered = spilt or not _EMPTY.issuperset(texts)
         (responses.submissions if answered else responses.blank).append(submission)
@@ -194,6 +200,25 @@ def _times(
         if any(times):
             return cells, times, guessed
     return stated(next(iter(columns + clocks[::-1]), None)), [None] * len(rows), False
+
+
+def _order(rows: list[Row], stated: list[str], attempt: int | None) -> dict[int, int]:
+    """Each row's number, were the table sorted by its attempts' numbers or else by its dates.
+
+    It is empty if the table has neither. Times of day, where there are any, outrank it.
+    """
+    counts = [cell_at(row.cells, attempt) for row in rows]
+    keys: list[float] = []
+    if all(re.fullmatch("[0-9]{1,4}", each) for each in counts):
+        keys = list(map(float, counts))
+    elif all(when and ":" not in when for when in stated):
+        days, guessed = read_times([f"{when} 0:00" for when in stated])
+        keys = [] if guessed else [day.toordinal() for day in days if day]
+    if len(keys) < len(rows):
+        return {}
+    numbers = [row.number for row in rows]
+    ranked = (number for _, number in sorted(zip(keys, numbers, strict=True)))
+    return dict(zip(ranked, numbers, strict=True))
 
 
 def _columns_of_times(header: list[str], rows: list[Row], labels: Labels) -> list[int]:

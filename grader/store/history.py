@@ -61,6 +61,8 @@ FIRST_READ = Notes("first read", datetime)
 # By student: when they last opened the solution, and when the instructor last reopened their link.
 SOLUTION_OPENED = Notes("solution seen", datetime)
 REOPENED = Notes("reopened", datetime)
+# By student: each score that the instructor has set, with what the assignment was then out of.
+SET_SCORES = Notes("set scores", list[tuple[float, float]])
 # Under the key "".
 RELEASED = Notes("released", datetime)
 
@@ -77,6 +79,7 @@ class Facts:
     histories: dict[str, History] = field(default_factory=dict)
     first_read: dict[str, datetime] = field(default_factory=dict)
     dropped: set[str] = field(default_factory=set)
+    set_scores: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
 
 
 def read_facts(
@@ -95,12 +98,24 @@ def read_facts(
         solution_opened=SOLUTION_OPENED.all(database),
         reopened=REOPENED.all(database),
         dropped=dropped_students(database, files),
+        set_scores=SET_SCORES.all(database),
     )
     for student in students:
         facts.histories[student.person.id] = HISTORIES.get(database, student.person.id) or History()
     if from_files := [each.reference for each in stored if each.student is None]:
         facts.first_read = dict.fromkeys(from_files, now) | FIRST_READ.all(database)
     return facts
+
+
+def note_set_scores(database: Database, scores: Mapping[str, float], out_of: float) -> None:
+    """Record the total for any of the instructor's `scores`, by student id, that is new."""
+    known = SET_SCORES.all(database)
+    for student_id in known.keys() - scores.keys():
+        SET_SCORES.remove(database, student_id)
+    for student_id, score in scores.items():
+        # The earlier ones stay, since undoing a decision brings one back.
+        if score not in dict(earlier := known.get(student_id, [])):
+            SET_SCORES.save(database, {student_id: [*earlier, (score, out_of)]})
 
 
 def add_to_histories(database: Database, histories: Mapping[str, History]) -> None:

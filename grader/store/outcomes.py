@@ -36,12 +36,14 @@ ReviewKind = Literal[
     "shifted_row",
     "files_disagree",
     "other_attempt",
+    "in_parts",
     "draft",
     "unknown_lateness",
     "after_answers",
     "after_ruling",
     "changed_choice",
     "lowered",
+    "changed_total",
     "written_answer",
 ]
 
@@ -57,12 +59,14 @@ KIND_TITLES: dict[str, str] = {
     "shifted_row": "Answers under the wrong headers",
     "files_disagree": "Files that disagree",
     "other_attempt": "Another attempt scored more",
+    "in_parts": "Work that may have come in parts",
     "draft": "Work that may be a draft",
     "unknown_lateness": "Work that may be late",
     "after_answers": "Work after the answers were out",
     "after_ruling": "Work after a decision",
     "changed_choice": "A changed choice",
     "lowered": "An uploaded mark would fall",
+    "changed_total": "A score from before the total changed",
     "written_answer": "A written answer to mark",
     "other_assignment": "A file that may be another assignment's",
     "missing_column": "A table that lacks a question",
@@ -195,6 +199,8 @@ class Review(Struct, frozen=True, kw_only=True):
     students: tuple[str, ...] = ()
     # The attempt or the submission that it is about, where that is not just the one that counts.
     reference: str = ""
+    # Whether it is work that could be from anyone who has handed nothing in.
+    anyones: bool = False
 
     @property
     def named_actions(self) -> dict[str, Action]:

@@ -124,6 +124,18 @@ def test_a_changed_rule_holds_an_uploaded_mark_that_it_would_lower(course, way, 
     assert course.follow(*marks.reviews, way).scores == {WEI: score, OLGA: 5}
 
 
+@pytest.mark.parametrize(("way", "score"), [("score", 9), ("lower", 4.5)])
+def test_a_score_that_was_set_waits_when_the_total_changes(course, way, score):
+    course.run("decide", "score", "hw", WEI.login, 4.5)
+    course.set("weights.slope = 6")
+    for marks in (course.grade(), course.grade()):
+        assert (marks.scores, kinds(marks)) == ({WEI: "?"}, ["changed_total"])
+    course.run("settle", "hw", "changed_total", way)
+    assert course.grade().scores == {WEI: score}
+    course.run("undo", "hw")
+    assert course.grade().scores == {WEI: "?"}
+
+
 def test_a_correction_or_a_ruling_lowers_an_uploaded_mark_at_once(course):
     course.grade(course.table(course.row(WEI), course.row(OLGA)), *gradebook())
     course.set("students.osorok.score = 1")

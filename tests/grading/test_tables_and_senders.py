@@ -265,3 +265,45 @@ def test_no_zero_in_any_file_where_the_lms_shows_work_that_we_lack(course):
     course.grade(write_zip("m.zip", from_moodle(course)), worksheet(), "--missing", "zero")
     scores = {row[0]: row[5] for row in read_rows("grades.csv")}
     assert [scores[each.login] for each in (OLGA, WEI, NOOR)] == ["5", "", "0"]
+
+
+@pytest.mark.parametrize("name", ["grades.csv", "grades.xlsx"])
+def test_our_own_marks_are_not_taken_for_answers(course, name):
+    course.grade(course.table(course.row(WEI)))
+    copy = write_files("in", {name: Path("hw/results", name).read_bytes()})
+    assert "holds marks" in course.refusal(f"in/{name}")
+    marks = course.grade(copy)
+    assert (marks.scores, marks.reviews) == ({WEI: 5}, [])
+
+
+def test_a_table_with_no_answers_says_so(course):
+    assert "no row with answers" in course.grade(course.table()).said
+
+
+def test_nobody_gets_a_zero_while_some_work_could_be_anyones(course):
+    def noors_score():
+        return next(row[5] for row in read_rows("grades.csv") if row[0] == NOOR.login)
+
+    course.grade(write_zip("s.zip", {"strangerjo_99_1_a.txt": "slope = 1"}), "--missing", "zero")
+    assert noors_score() == "0"
+    marks = course.grade(write_files("in", {"IMG_1.jpg": b"\xff\xd8\xff"}), "--missing", "zero")
+    assert noors_score() == ""
+    course.run("settle", "hw", marks.reviews[-1]["id"], "ignore")
+    assert noors_score() == "0"
+
+
+def test_answers_that_came_in_parts_are_not_lost(course):
+    first = course.row(WEI, r="", slope="", intercept="")
+    second = course.row(WEI, mean_x="", mean_y="")
+    again = course.row(OLGA, mean_y=""), course.row(OLGA, mean_x="")
+    marks = course.grade(course.table(first, second, *again))
+    assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: 4}, ["in_parts"])
+    assert course.follow(*marks.reviews).scores == {WEI: 5, OLGA: 4}
+
+
+@pytest.mark.parametrize(
+    ("header", "later", "earlier"), [("Attempt", 10, 9), ("Date", "13/03/2020", "28/02/2020")]
+)
+def test_a_table_with_the_newest_row_first_is_put_in_order(course, header, later, earlier):
+    rows = course.row(WEI, WEI.login, later), course.row(WEI, WEI.login, earlier, **WRONG)
+    assert course.grade(course.table(*rows, who=("student", header))).scores == {WEI: 5}

@@ -31,7 +31,7 @@ from grader.store.decision_log import (
     log_entries,
     log_entry,
 )
-from grader.store.history import RELEASED, REOPENED
+from grader.store.history import RELEASED, REOPENED, note_set_scores
 from grader.store.roster import Roster
 
 # What marking decides about a student, as against their dates, their attempts and excusal.
@@ -242,7 +242,8 @@ class _Editor:
 
     def save(self, by: Decider, summary: str, undoes: int | None = None) -> LogEntry:
         text = str(self.text)
-        self._check(text)
+        marker = self._checked(text)
+        note_set_scores(self.database, marker.rulings.scores(), marker.out_of)
         entry = LogEntry(
             number=last_number(self.database) + 1,
             time=datetime.now(UTC),
@@ -259,11 +260,11 @@ class _Editor:
             write_file(self._path / SETTINGS, text)
         return entry
 
-    def _check(self, text: str) -> None:
-        """Raise for whatever would stop `grade`."""
+    def _checked(self, text: str) -> Marker:
+        """The marker under these settings. Raises for whatever would stop `grade`."""
         assignment, _ = self.database.issue()
         settings = parse_settings(text, str(self._path / SETTINGS), assignment)
-        Marker(AssignmentFolder(self._path, self.database, settings), self._roster)
+        return Marker(AssignmentFolder(self._path, self.database, settings), self._roster)
 
 
 def _written(value: Any) -> str | None:

@@ -186,6 +186,13 @@ class CollectedFiles:
             tabs = parse_tables(member.read(), source)
             if not tabs[0].rows:
                 raise DataError(f"{source}: the file is empty")
+            tabs = [tab for tab in tabs if not responses.holds_our_marks(tab)]
+            if not tabs:
+                cause = "this holds marks, and not answers; to change a mark, use `grader decide`"
+                if given:
+                    raise InstructorError(f"{source}: {cause}")
+                self.notes.append(f"{source} is passed over: {cause}.")
+                return True
             books = [tab for tab in tabs if as_gradebook(tab)]
             tabs = [tab for tab in tabs if tab not in books]
             answered = self._response_tabs(tabs)
@@ -217,6 +224,8 @@ class CollectedFiles:
             self.arrivals[place] = [(submission, None) for submission in each.submissions]
             self.blank[place] = each.blank
             self.notes += each.notes
+        if not any(each.submissions for each in read.values()):
+            self.notes.append(f"{source} has no row with answers.")
         headed = tuple(place for place, each in read.items() if each.headed)
         self._files.append(CollectedFile(source, origin, tuple(read), headed))
         return True

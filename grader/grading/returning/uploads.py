@@ -40,6 +40,7 @@ _REPLACED = (
 _EXCUSED = "The gradebook excuses these, so they get no zero:"
 _UNCOUNTED = "No mark is uploaded for these; excuse them in the LMS too:"
 _NOT_DUE = "These can still hand in on time, so they get no zero yet:"
+_UNOWNED = "Nobody gets a zero until you have said whose this work is, or left it out:"
 _ABSENT = "No one row of the gradebook matches these, so enter their marks by hand:"
 _UNSEEN = "The gradebook shows work from these that is not among the submissions given:"
 _WAITING = "The LMS may hold an earlier mark for these, who are now under review:"
@@ -82,6 +83,9 @@ class UploadPlan:
         if options.zero_missing:
             self.zeros = _missing(results)
             self._note_those_with_time(results.outcomes)
+            if self.zeros and (unowned := [e.source for e in results.reviews if e.anyones]):
+                self.zeros = set()
+                self.notes.append(f"{_UNOWNED} {named(unowned)}.")
         if target:
             self._link(target, roster, results.outcomes)
             self._require_this_assignment(target, results.outcomes)

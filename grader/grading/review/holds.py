@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from math import isclose
 
-from grader.folder import AssignmentFolder
+from grader.folder import SETTINGS, AssignmentFolder
 from grader.grading.attempts import Attempt
 from grader.grading.policy import Policy
-from grader.grading.review.items import about, accept, count, set_score
+from grader.grading.review.items import about, accept, count, item, set_score, who
 from grader.grading.rulings import UNDECIDED
+from grader.marking.results import StageMark
 from grader.parsing.labels import QuestionKey
 from grader.store.outcomes import Action, Review
 from grader.store.records import Student
@@ -115,6 +117,55 @@ def ruling_times(
     first_seen = before_now if earlier_work else policy.now
     names = map(_name, _silencing(policy, student, attempts))
     return {name: known.get(name, first_seen) for name in names}
+
+
+def changed_total(policy: Policy, student: Student) -> Iterator[Review]:
+    """A score of 4.5 was a share of the total, which new weights or a dropped question change."""
+    terms = policy.terms(student)
+    if not terms.score or terms.score == terms.lowered_to:
+        return
+    now = policy.out_of
+    was = dict(policy.facts.set_scores.get(student.person.id, ())).get(terms.score, now)
+    if isclose(was, now):
+        return
+    own, scaled = ("students", student.person.id), min(round(terms.score * now / was, 4), now)
+    reason = (
+        f"{who(student)}: you set a score of {terms.score:g} out of {was:g}, and the assignment "
+        f"is now out of {now:g}."
+    )
+    actions = (
+        Action("to keep its share of the total", (*own, "score"), scaled),
+        Action("to keep the number", (*own, "lowered_to"), terms.score),
+    )
+    yield item("changed_total", student.person.id, SETTINGS, reason, actions, [student])
+
+
+def in_parts(
+    folder: AssignmentFolder, student: Student, counted: Attempt, others: Sequence[Attempt]
+) -> Iterator[Review]:
+    """Attempts that share no question may be one piece of work. The `others` have been marked."""
+    answered = set(_answered(counted))
+    found: dict[QuestionKey, str] = {}
+    for other in reversed(others):
+        theirs = _answered(other)
+        if answered.isdisjoint(theirs) and any(mark.credit for mark in theirs.values()):
+            answered.update(theirs)
+            found |= {question: mark.typed for question, mark in theirs.items()}
+    if found:
+        texts = folder.exercise_texts
+        rest = {texts[at].label(stage): typed for (at, stage), typed in found.items()}
+        reason = f"this leaves out {', '.join(rest)}, which they handed in separately."
+        join = Action("to mark them together", ("submissions", counted.reference, "answers"), rest)
+        yield about("in_parts", counted, student, reason, join, accept(counted))
+
+
+def _answered(attempt: Attempt) -> dict[QuestionKey, StageMark]:
+    return {
+        QuestionKey(at, stage): mark
+        for at, marks in enumerate(attempt.marks)
+        for stage, mark in marks.stages.items()
+        if mark.verdict != "missing"
+    }
 
 
 def _name(ruling: Action) -> str:

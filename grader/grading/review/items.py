@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from grader.grading.attempts import Attempt
 from grader.lms.systems import lms_named
 from grader.store.outcomes import Action, Review, ReviewKind, with_names
@@ -107,7 +109,10 @@ def unassigned(parts: Sequence[Stored], maybe: Sequence[Student], fitted: Studen
     source = "; ".join(each.submission.source for each in parts)
     held = [*maybe, *([fitted] if fitted and fitted not in maybe else [])]
     leave = Action("to leave it out", ("submissions", reference, "ignore"))
-    return item("unmatched", reference, source, f"{reason}.", [whose, leave], held, reference)
+    found = item("unmatched", reference, source, f"{reason}.", [whose, leave], held, reference)
+    # A sender whom an LMS names, and the roster does not, is somebody else.
+    stranger = first.account and lms_named(first.system).names_sender(first)
+    return replace(found, anyones=not (held or stranger))
 
 
 def _sender(submission: Submission) -> str:
