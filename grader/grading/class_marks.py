@@ -377,7 +377,8 @@ class ClassWork:
     def _untimed(self, results: Sequence[StudentResult]) -> Iterator[str]:
         if self.policy.settings.late.per_day:
             # A file that leaves out times that it should have is in doubt, and needs no note.
-            counted = (e.counted for e in results if e.counted and not e.counted.guessed)
+            unruled = (e for e in results if self.policy.terms(e.outcome.student).days_late is None)
+            counted = (e.counted for e in unruled if e.counted and not e.counted.guessed)
             if count := sum(a.time is None and not (a.late or a.last.account) for a in counted):
                 yield f"Attempts that come with no time, and so have no late penalty: {count}."
 

@@ -6,6 +6,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from grader.errors import InstructorError
+from grader.files.tables import Table
 from grader.folder import RESULTS, AssignmentFolder, open_folder, sole_writer
 from grader.grading.class_marks import ClassWork, read_policy
 from grader.grading.intake.collect import (
@@ -22,6 +24,7 @@ from grader.grading.returning.uploads import UploadOptions, UploadPlan
 from grader.grading.review import holds
 from grader.grading.tolerance_notes import passing_mistakes
 from grader.lms.gradebook import UploadFile
+from grader.lms.systems import as_gradebook
 from grader.parallel import Progress, no_progress
 from grader.rendering.exercise_text import ExerciseText
 from grader.rendering.json_entries import student_entry
@@ -37,7 +40,7 @@ from grader.store.history import (
 )
 from grader.store.notes import Notes
 from grader.store.outcomes import ClassResults, Outcome, Withheld
-from grader.store.received import NO_RULING
+from grader.store.received import GRADEBOOKS, NO_RULING
 from grader.store.records import Student
 from grader.store.roster import Roster
 
@@ -193,6 +196,7 @@ def _gradebooks(
     found = [read_gradebook(given)] if given else collection.gradebooks
     for table, _ in collection.gradebooks if given else ():
         if table.rows != found[0].table.rows:
+            _require_nothing_lost(folder, table, found[0].table)
             collection.notes.append(f"{table.source} is another gradebook, and is not used.")
     counting = []
     for each in found:
@@ -202,6 +206,22 @@ def _gradebooks(
         else:
             counting.append(each)
     return counting
+
+
+def _require_nothing_lost(folder: AssignmentFolder, unused: Table, used: Table) -> None:
+    """Refuse to pass over the one gradebook that tells of drafts, extensions and times."""
+
+    def dates_work(table: Table) -> bool:
+        book = as_gradebook(table)
+        accounts = (row.account for row in (book.rows if book else ()))
+        return any(each.time or each.draft or each.extension for each in accounts)
+
+    read_before = GRADEBOOKS.get(folder.database, gradebook_reference(unused)) is not None
+    if not read_before and dates_work(unused) and not dates_work(used):
+        raise InstructorError(
+            f"{unused.source}: this tells of drafts, extensions and times, and {used.source} does "
+            "not; run this first without --gradebook, and then again with it"
+        )
 
 
 def _history(policy: Policy, student: Student, result: StudentResult, uploaded: bool) -> History:

@@ -307,3 +307,18 @@ def test_answers_that_came_in_parts_are_not_lost(course):
 def test_a_table_with_the_newest_row_first_is_put_in_order(course, header, later, earlier):
     rows = course.row(WEI, WEI.login, later), course.row(WEI, WEI.login, earlier, **WRONG)
     assert course.grade(course.table(*rows, who=("student", header))).scores == {WEI: 5}
+
+
+def test_a_worksheets_drafts_are_not_passed_over_for_another_gradebook(course):
+    drafts = worksheet(changed={(OLGA, 3): "Draft (not submitted)"})
+    work = write_zip("m.zip", from_moodle(course)), drafts
+    other = "--gradebook", canvas_gradebook(), "--column", "Lines"
+    assert "without --gradebook" in course.refusal(*work, *other)
+    course.grade(*work)
+    assert kinds(course.grade(*work, *other)) == ["draft"]
+
+
+def test_no_column_is_made_beside_one_whose_header_has_been_changed(course):
+    book = Path(canvas_gradebook())
+    book.write_bytes(book.read_bytes().replace(b" (800)", b"").replace(b"(801)", b"[801]"))
+    assert "Lines [801]" in course.refusal(course.table(course.row(WEI)), book, "--column", "Lines")

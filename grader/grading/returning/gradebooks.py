@@ -133,6 +133,11 @@ def find_target(
     else:
         own_points = assignment_points(folder.assignment, folder.settings)
         chosen = gradebook.new_column(column or folder.title, points or own_points)
+        alike = (e for e in gradebook.header if _spaced(e).startswith(_spaced(chosen.title)))
+        # A second column would have other points, and none of the marks that are there.
+        if column and (header := next(alike, None)):
+            cause = "its header is not as the LMS writes it; give the file as it was downloaded"
+            raise InstructorError(f"{table.source}, {header}: {cause}")
     if chosen.obstacle:
         raise InstructorError(f"{table.source}, {chosen.title}: {chosen.obstacle}")
     if points and chosen.points and points != chosen.points:
