@@ -26,7 +26,7 @@ def direction(case: Case) -> Judgement | None:
     fit = case.pattern
     if fit.form in ("none", "quadratic"):
         right = "none" if fit.form == "none" else "turns"
-        return Judgement(right) if case.request.shows_points else None
+        return judged(right, turns=bool(fit.rival_curves)) if case.request.shows_points else None
     plain = fit.form or (abs(fit.r) >= (0.7 if fit.n < 12 else 0.55) and fit.bend_share <= 0.08)
     return Judgement(sign_of(fit.r)) if plain else None
 
@@ -40,19 +40,20 @@ def strength(case: Case) -> Judgement | None:
 
 
 def form(case: Case) -> Judgement | None:
-    return judged(case.pattern.form)
+    return judged(case.pattern.form, **dict.fromkeys(case.pattern.rival_curves, True))
 
 
 def line_suitable(case: Case) -> Judgement | None:
     fit = case.pattern
     by_form = {"linear": "straight", "none": "none"}
-    return judged("curved" if fit.bent else by_form.get(fit.form or ""))
+    right = "curved" if fit.bent else by_form.get(fit.form or "")
+    return judged(right, curved=bool(fit.rival_curves))
 
 
 def outlier(case: Case) -> Judgement | None:
     fit = case.pattern
     if fit.outlier is not None:
-        return Judgement("point", row=fit.outlier)
+        return Judgement("point", ("none",) * fit.outlier_could_be_a_bend, fit.outlier)
     return Judgement("none") if fit.form == "linear" else None
 
 
@@ -64,7 +65,8 @@ def outlier_effect(case: Case) -> Judgement | None:
     if abs(fit.r) < 0.3 or abs(rest.r) - abs(fit.r) < 0.05:
         return None
     ratio = rest.slope / fit.slope
-    return judged("steeper" if ratio >= 1.2 else "flatter" if 0 < ratio <= 1 / 1.2 else None)
+    right = "steeper" if ratio >= 1.2 else "flatter" if 0 < ratio <= 1 / 1.2 else None
+    return judged(right, unchanged=fit.outlier_could_be_a_bend)
 
 
 def residual_pattern(case: Case) -> Judgement | None:

@@ -200,13 +200,40 @@ class Pattern:
     @property
     def one_way_curve(self) -> tuple[str | None, float]:
         """The curve with no turn that bends as the points do, and the share that it explains."""
-        if self.convex and min(self.ys) > 0:
+        name = "exponential" if self.convex else "logarithmic"
+        path = self._one_way_paths.get(name)
+        return (name, Pattern(path, self.ys).r ** 2) if path else (None, 0.0)
+
+    @cached_property
+    def _one_way_paths(self) -> dict[str, list[float]]:
+        """The heights, up to a scale, of each curve with no turn that these points allow."""
+        paths = {}
+        if min(self.ys) > 0:
             logs = Pattern(self.xs, list(map(log, self.ys)))
-            fitted = [exp(logs.intercept + logs.slope * x) for x in self.xs]
-            return "exponential", Pattern(fitted, self.ys).r ** 2
-        if not self.convex and self.r > 0 and min(self.xs) > 0:
-            return "logarithmic", Pattern(list(map(log, self.xs)), self.ys).r ** 2
-        return None, 0.0
+            paths["exponential"] = [exp(logs.intercept + logs.slope * x) for x in self.xs]
+        if self.r > 0 and min(self.xs) > 0:
+            paths["logarithmic"] = list(map(log, self.xs))
+        return paths
+
+    @cached_property
+    def rival_curves(self) -> tuple[str, ...]:
+        """The curves that someone could see in points whose form is "linear" or "none"."""
+        if self.form == "none":
+            # One stray point can hide a turn from the arithmetic, but not from the eye.
+            turns = any(self.without(row).bend_share >= 0.45 for row in range(self.n))
+            return ("quadratic",) if turns else ()
+        return tuple(
+            name
+            for name, path in self._one_way_paths.items()
+            # It has a bend that shows, and fits about as well as the line.
+            if self.form == "linear" and Pattern(self.xs, path).r ** 2 <= 0.93
+            if Pattern(path, self.ys).r ** 2 >= self.r**2 - 0.03
+        )
+
+    @property
+    def outlier_could_be_a_bend(self) -> bool:
+        """Whether the outlier is the first or last point, which a curve could take in."""
+        return self.outlier is not None and self.xs[self.outlier] in (min(self.xs), max(self.xs))
 
     @property
     def patternless(self) -> bool:

@@ -3,6 +3,7 @@
 import tomllib
 from collections import Counter
 from importlib.resources import files
+from random import Random
 from statistics import correlation, linear_regression
 
 import pytest
@@ -11,8 +12,9 @@ from msgspec.structs import asdict, replace
 from grader.authoring.assignment import Assignment
 from grader.authoring.exercise_files import bundled_names, load_exercise, request_for
 from grader.errors import AuthorError
-from grader.generation.choices import CHOICE_RULES
+from grader.generation.choices import CHOICE_RULES, options_for
 from grader.generation.generator import Generator
+from grader.generation.options import Case
 from grader.generation.recipe import Recipe
 from grader.regression.problem import Problem
 from grader.regression.stages import built_in_stages, plots
@@ -200,3 +202,33 @@ def test_nothing_that_is_true_of_an_exact_line_is_offered_as_wrong():
     for p in drawn("study-hours", ask, 8, x=(1, 2, 3, 4, 5), y=(27, 34, 41, 48, 55)):
         keys = {each.key for stage in ask for each in p.choices[stage]}
         assert not any(key.startswith("certain") or key.endswith("over_half") for key in keys)
+
+
+def offered(stage, x, y):
+    request = request_for(load_exercise("tree-heights", (stage,)))
+    options = options_for(CHOICE_RULES[stage], Case(request, Problem(x, y), Random(1)), None)
+    return {each.key for each in options}
+
+
+@pytest.mark.parametrize(
+    ("stage", "option"), [("outlier", "none"), ("outlier_effect", "unchanged")]
+)
+def test_an_outlier_at_one_end_could_be_taken_for_a_bend(stage, option):
+    x = (8, 11, 12, 16, 17, 20, 22, 25, 27, 28)
+    assert option not in offered(stage, x, (45, 69, 71, 73, 75, 78, 81, 86, 87, 88))
+    assert option in offered(stage, x, (66, 45, 71, 73, 75, 78, 81, 86, 87, 88))
+
+
+def test_a_curve_that_fits_as_well_as_the_line_is_not_offered():
+    x, y = (1, 4, 5, 10, 12, 13, 15, 18, 19), (19, 58, 66, 87, 78, 91, 127, 117, 125)
+    assert offered("form", x, y) == {"linear", "quadratic", "exponential", "none"}
+    assert "curved" not in offered("line_suitable", x, y)
+    straight = (25, 44, 41, 77, 80, 93, 97, 121, 120)
+    assert {"logarithmic", "exponential"} < offered("form", x, straight)
+
+
+def test_a_valley_that_one_point_hides_is_not_offered():
+    x = (20, 40, 75, 90, 135, 165, 195, 235, 250, 290, 300, 350)
+    y = (55, 81, 79, 84, 74, 69, 69, 62, 62, 77, 74, 82)
+    assert offered("form", x, y) == {"none", "linear", "exponential", "logarithmic"}
+    assert offered("direction", x, y) == {"none", "positive", "negative"}
