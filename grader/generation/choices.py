@@ -14,7 +14,7 @@ from grader.generation import picture_options as picture
 from grader.generation import plot_options as plot
 from grader.generation import real_cases as real
 from grader.generation import stated_cases as stated
-from grader.generation.options import Case, Judgement, all_of
+from grader.generation.options import Case, Judgement
 from grader.generation.patterns import CURVES
 from grader.generation.recipe import Request, RightOption
 from grader.regression.problem import Option, Problem
@@ -61,11 +61,6 @@ class ChoiceRule(NamedTuple):
         return self.clear is not None and self.stated is None
 
 
-def _fixed(right: str, **wrong: str) -> ChoiceRule:
-    """The rule of a stage whose options are the same whatever the data."""
-    return ChoiceRule(lambda case, judgement: all_of(right, wrong), (right,))
-
-
 def _inferred(
     options: Callable[[Case, Judgement], list[Option]],
     judge: Judge,
@@ -92,13 +87,7 @@ _INTERVAL_AT_X = _inferred(
 )
 
 CHOICE_RULES: dict[str, ChoiceRule] = {
-    "data_suitable": _fixed(
-        "paired",
-        equal_counts="pairing_ignored",
-        categories="data_misjudged",
-        units="data_misjudged",
-        separate="data_misjudged",
-    ),
+    "data_suitable": ChoiceRule(meaning.data_suitable, ("paired",)),
     "roles": ChoiceRule(meaning.roles, ("x_explains",)),
     "direction": ChoiceRule(
         plot.direction,
@@ -171,13 +160,7 @@ CHOICE_RULES: dict[str, ChoiceRule] = {
         data="an r that is further from 0",
         factual=True,
     ),
-    "units": _fixed(
-        "y_per_x",
-        x_per_y="units_inverted",
-        both_x="units_inverted",
-        intercept_x="units_misassigned",
-        exchanged="units_misassigned",
-    ),
+    "units": ChoiceRule(meaning.units, ("y_per_x",)),
     "slope_meaning": ChoiceRule(meaning.slope_meaning, ("predicted",)),
     "intercept_meaning": ChoiceRule(
         meaning.intercept_meaning,

@@ -9,7 +9,7 @@ from math import isclose
 
 from grader.generation.options import Case, Judgement, all_of
 from grader.generation.quoted_numbers import Change, change_along, far_from, line_value, quotable
-from grader.generation.story_facts import y_explains
+from grader.generation.story_facts import kind_of_records, units_are_for_x, y_explains
 from grader.regression.problem import Figure, Option
 
 _WRONG_OFFERED = 4
@@ -32,6 +32,22 @@ def _some_of(case: Case, right: tuple[str, ...], wrong: Mapping[str, str]) -> li
     """One of several true statements, and a few of the false ones."""
     offered = case.rng.sample(list(wrong), min(_WRONG_OFFERED, len(wrong)))
     return all_of(case.rng.choice(right), {key: wrong[key] for key in offered})
+
+
+def data_suitable(case: Case, judgement: Judgement) -> list[Option]:
+    right = kind_of_records(case.request.scheme.stages, case.problem)
+    mistakes = {"equal_counts": "pairing_ignored"}
+    mistakes |= dict.fromkeys(("categories", "units", "separate", "paired"), "data_misjudged")
+    return all_of(right, mistakes)
+
+
+def units(case: Case, judgement: Judgement) -> list[Option]:
+    # The options with each slope: first the one whose intercept fits it, and then the other.
+    sound, inverted = ("y_per_x", "intercept_x"), ("both_x", "x_per_y")
+    if units_are_for_x(case.request.scheme.stages, case.problem):
+        sound, inverted = inverted, sound
+    mistakes = dict.fromkeys(inverted[::-1], "units_inverted")
+    return all_of(sound[0], mistakes | dict.fromkeys((sound[1], "exchanged"), "units_misassigned"))
 
 
 def roles(case: Case, judgement: Judgement) -> list[Option]:

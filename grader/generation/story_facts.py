@@ -10,8 +10,13 @@ from grader.regression.problem import Problem
 from grader.regression.stage_set import StageSet
 
 # A value of one of these names, with these words, says how the student's own story runs.
-DESIGN, EXPLAINS = "design", "explains"
-_WORDS = {DESIGN: {"observed", "experiment"}, EXPLAINS: {"x", "y"}}
+DESIGN, EXPLAINS, RECORDS, PREDICTED = "design", "explains", "records", "predicted"
+_WORDS = {
+    DESIGN: {"observed", "experiment"},
+    EXPLAINS: {"x", "y"},
+    RECORDS: {"paired", "separate", "categories"},
+    PREDICTED: {"x", "y"},
+}
 _EITHER_WAY_ROUND = {"data_suitable", "roles", "pairing"}
 
 
@@ -42,6 +47,16 @@ def with_own_design(recipe: Recipe, stages: StageSet, problem: Problem) -> Recip
 def y_explains(stages: StageSet, problem: Problem) -> bool:
     """Whether this student's story predicts the exercise's x from its y."""
     return _drawn(EXPLAINS, stages, problem) == "y"
+
+
+def kind_of_records(stages: StageSet, problem: Problem) -> str:
+    """What `data_suitable` is asked about. An exercise's own data are always paired."""
+    return _drawn(RECORDS, stages, problem) or "paired"
+
+
+def units_are_for_x(stages: StageSet, problem: Problem) -> bool:
+    """Whether this student is asked for the units of the line that predicts x from y."""
+    return _drawn(PREDICTED, stages, problem) == "x"
 
 
 def roles_are_open(ask: Sequence[str], gives: tuple[str, ...]) -> bool:

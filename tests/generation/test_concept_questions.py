@@ -17,7 +17,7 @@ from grader.rendering.document import plain
 from grader.rendering.exercise_text import ExerciseText
 from grader.rendering.formats.terminal import as_text
 from grader.rendering.maths.numerals import Numerals
-from grader.rendering.sheet import statement
+from grader.rendering.sheet import questions, statement
 from grader.rendering.wording import Wording
 
 OWN = """
@@ -113,6 +113,39 @@ def test_the_right_option_goes_by_the_students_own_story(name, stage, words, if_
         (words in s, right(p, stage).plain_key) for s, p in zip(stories, problems, strict=True)
     }
     assert found == {(True, if_so), (False, if_not)}
+
+
+@pytest.mark.parametrize(
+    ("name", "stage", "right_by_words"),
+    [
+        (
+            "cricket-chirps",
+            "data_suitable",
+            {
+                "and measured the (humidity|depth of the water)\\.": "Yes: both variables",
+                "in August|last year": "No: the two variables were recorded on two separate",
+                "its kind|three ponds": "No: one of the variables only sorts",
+            },
+        ),
+        (
+            "car-weight",
+            "units",
+            {
+                "fuel use from mass": "Slope: L per kg. Intercept: L.",
+                "mass from fuel use": "Slope: kg per L. Intercept: kg.",
+            },
+        ),
+    ],
+)
+def test_the_right_option_goes_by_the_students_own_question(name, stage, right_by_words):
+    text, _, problems = drawn(name, 24)
+    seen = set()
+    for p in problems:
+        [prompt] = (plain(each.prompt) for each in questions(text, p) if each.stage == stage)
+        [words] = (each for each in right_by_words if re.search(each, prompt))
+        assert plain(right_option(text, p, stage)[1]).startswith(right_by_words[words])
+        seen.add(words)
+    assert seen == set(right_by_words)
 
 
 def test_the_story_predicts_y_where_another_question_does():
