@@ -120,7 +120,7 @@ def _reproduced(
             results = sweep(wrong, [(held[name],) for name in wrong.inputs])
             if results and abs(results[0] - answer) <= 0.003 * abs(answer) + 0.001:
                 figures = {
-                    name: number(short(held[name], 10 if name in typed else 7))
+                    name: number(short(held[name], 10 if held[name] == typed.get(name) else 7))
                     for name in wrong.inputs
                 }
                 symbolic = equals(

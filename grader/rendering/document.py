@@ -80,6 +80,8 @@ class Scatter:
     numerals: Numerals
     # A slope and an intercept.
     line: tuple[float, float] | None = None
+    # Whether the line is a level to measure from, as 0 is for residuals, and so crosses the plot.
+    is_baseline: bool = False
     # The points through which a student has drawn a line of their own.
     drawn: Sequence[tuple[float, float]] = ()
     # The points of a student's own scatterplot.

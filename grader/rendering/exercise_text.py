@@ -119,7 +119,18 @@ class ExerciseText:
 
     def hint(self, problem: Problem, stage: str) -> Text:
         """What to recheck at a stage."""
-        return self.say(f"stages.{stage}.hint", **self.quoted(problem))
+        usual = f"stages.{stage}.hint"
+        reworded = stage in self.exercise.questions and self.exercise.questions[stage].hint
+        if self.is_from_r_squared(problem, stage) and not (
+            reworded or usual in self.wording.changes
+        ):
+            return self.say("stages.r.from_r_squared.hint")
+        return self.say(usual, **self.quoted(problem))
+
+    def is_from_r_squared(self, problem: Problem, stage: str) -> bool:
+        """Whether the stage is r, on a sheet that leads to it only by way of R²."""
+        route = self.graph(problem).definitions.get(stage) if stage == "r" else None
+        return route is not None and "r_squared" in route.inputs
 
     def graph(self, problem: Problem) -> Graph:
         """The routes that are open in one of this exercise's problems."""

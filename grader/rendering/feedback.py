@@ -241,6 +241,17 @@ def _on_equation(
     }
     if len(found) == len(parts) and len(set(found.values())) == 1:
         return found["slope"]  # both only carry the same fault forward
+    # Once each, where the two coefficients call for the same advice.
+    advice = joined(list({plain(said.advice): said.advice for said in found.values()}.values()))
+    if len(found) == len(parts) and not any(map(_has_its_own_story, parts.values())):
+        if all(part.verdict == "wrong" and not part.follows for part in parts.values()):
+            values = {name: quoted(exercise_text, part) for name, part in parts.items()}
+            return Comment(exercise_text.say("feedback.both_unexplained", **values), advice)
+        hows = {tuple(_how_it_follows(marks, p)) if p.follows else () for p in parts.values()}
+        if len(hows) == 1 and (how := hows.pop()):
+            sources = tuple(dict.fromkeys(s for part in parts.values() for s in part.follows))
+            carried = joined([_following(exercise_text, each, sources) for each in how])
+            return Comment(carried, _following(exercise_text, "next", sources))
     happened: list[Text] = []
     for name, said in found.items():
         value = quoted(exercise_text, parts[name])
@@ -248,7 +259,12 @@ def _on_equation(
             "feedback.coefficient", stage=exercise_text.name(name), value=value
         )
         happened += opening, said.happened
-    return Comment(joined(happened), joined([said.advice for said in found.values()]))
+    return Comment(joined(happened), advice)
+
+
+def _has_its_own_story(part: StageMark) -> bool:
+    """Whether there is more to say of a coefficient than that it is wrong, or follows."""
+    return bool(part.causes or part.charged_at) or part.other_reading is not None
 
 
 def _on_number(

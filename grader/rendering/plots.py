@@ -112,6 +112,7 @@ def residual_plot(
         _of_pairs(exercise_text, problem.x, residuals),
         y_label=exercise_text.text("plot.residual_axis"),
         line=(0, 0),
+        is_baseline=True,
         scaled=readable,
     )
     description = exercise_text.text("plot.residuals", n=str(len(residuals)))
@@ -191,6 +192,12 @@ def axes_of(scatter: Scatter, most_across: int, most_up: int) -> tuple[Axis, Axi
     return across, Axis.around([*ys, *(y for _, y in near)], most_up)
 
 
+def reach_of_line(scatter: Scatter, across: Axis) -> tuple[float, float]:
+    """A fitted line is drawn across the data only: beyond them it says nothing."""
+    xs = across.ticks if scatter.is_baseline else scatter.xs
+    return min(xs, default=0), max(xs, default=0)
+
+
 def _is_near(value: float, values: Sequence[float]) -> bool:
     reach = _FURTHEST_SHOWN * (max(values) - min(values))
     return min(values) - reach <= value <= max(values) + reach
@@ -229,8 +236,7 @@ def _svg(templates: Templates, scatter: Scatter, description: str) -> str:
     def at(x: float, y: float) -> Point:
         return across.place(x, left, right), up.place(y, bottom, _TOP)
 
-    # The line is drawn across the data only: beyond them it says nothing.
-    ends = [(x, line[1] + line[0] * x) for x in (min(xs), max(xs))] if line else []
+    ends = [(x, line[1] + line[0] * x) for x in reach_of_line(scatter, across)] if line else []
     own_ends = _within(scatter.drawn_line, across, up) if scatter.drawn_line else []
     grid = scatter.grid
     return templates.render(

@@ -21,7 +21,8 @@ def screening_notes(generator: Generator) -> list[str]:
     if hidden:
         notes.append(
             f"{name}: with these data and this precision, these mistakes can land on the right "
-            f"answer, and then earn marks: {'; '.join(hidden)}."
+            f"answer, and then earn marks: {'; '.join(hidden)}. To tell them from it, vary the "
+            "data more or ask for more digits."
         )
     if alike:
         notes.append(f"{name}: these mistakes can give the same number: {'; '.join(alike)}.")

@@ -36,6 +36,11 @@ from grader.rendering.wording import Wording, fill
 from grader.store.records import Student
 
 _EXAMPLE = ((1, 2), (3, 4))
+# The stages whose divisor each entry states.
+_DIVIDED = {
+    "divisor": {"sd_x", "sd_y"},
+    "variance_divisor": {"variance_x", "variance_y", "covariance"},
+}
 
 
 def sheet(
@@ -204,10 +209,15 @@ def instructions(exercise_text: ExerciseText) -> list[Paragraph]:
     sentences.append(exercise_text.say("sheet.carry"))
     sentences.append(exercise_text.say("output.as_printed") if exercise.printout else ())
     # Three figures of a large total, or of a mean year, are too few.
-    if any(p.figures or p.absolute or p.relative for p in map(exercise_text.precision, stages)):
+    coarse = any(
+        p.figures or p.absolute or p.relative for p in map(exercise_text.precision, stages)
+    )
+    if coarse and exercise.gives != ():
         sentences.append(exercise_text.say("sheet.carry_whole"))
-    if "data" in exercise.gives and not {"sd_x", "sd_y"}.isdisjoint(stages):
-        sentences.append(exercise_text.say("sheet.divisor"))
+    # Books differ over the divisor, and the other one loses marks.
+    for entry, divided in _DIVIDED.items():
+        if not divided.isdisjoint(stages):
+            sentences.append(exercise_text.say(f"sheet.{entry}"))
     records = [exercise.stages[stage] for stage in stages]
     printout = exercise.printout
     worked_out = [each for each in records if not (printout and printout.cells_for(each.name))]
@@ -238,6 +248,8 @@ def questions(
         if exercise_text.stages[stage].kind == "points":
             example = exercise_text.listed([(point_text(exercise_text, p),) for p in _EXAMPLE])
             prompt = joined([prompt, exercise_text.say("drawing.format", example=example)])
+        if stage == "slope_meaning" and "slope" not in given and exercise_text.exercise.numeric:
+            prompt = joined([prompt, exercise_text.say("stages.slope_meaning.rough")])
         options = (
             option_texts(exercise_text, problem, stage)
             if stage in (*problem.choices, *problem.pictures)

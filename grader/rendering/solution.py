@@ -7,10 +7,10 @@ from itertools import takewhile
 from grader.generation.choices import CHOICE_RULES
 from grader.generation.recipe import reveals_pairs
 from grader.generation.story_facts import with_own_design, y_explains
-from grader.regression.formula import Formula
+from grader.regression.formula import Formula, formula, sqrt
 from grader.regression.printouts import Cell
 from grader.regression.problem import Problem
-from grader.regression.stages.line import COEFFICIENTS, EQUATION, SLOPE_FROM_SUMS
+from grader.regression.stages.line import COEFFICIENTS, EQUATION, R_FROM_COVARIANCE, SLOPE_FROM_SUMS
 from grader.regression.stages.summaries import CENTRED, MEANS
 from grader.rendering.choices import line_caveat, right_option
 from grader.rendering.document import (
@@ -36,6 +36,9 @@ from grader.rendering.working import Steps
 from grader.store.records import Student
 
 _THROUGH_R = {"r", "sd_x", "sd_y"}
+# r from R² as a teacher writes it, for a rising line and for a falling one.
+_ROOT = formula(lambda r_squared: sqrt(r_squared))
+_NEGATIVE_ROOT = formula(lambda r_squared: -sqrt(r_squared))
 
 
 def solution(
@@ -61,8 +64,7 @@ def worked(
     steps = Steps(exercise_text, problem, (*formulas, *means))
     values = steps.values
     has_line = all(name in formulas or name in problem.given for name in COEFFICIENTS)
-    in_order = _in_the_sheets_order(formulas, exercise_text.exercise.ask)
-    numeric = _numeric_steps(exercise_text, problem, steps, in_order, checked)
+    numeric = _numeric_steps(exercise_text, problem, steps, formulas, checked)
     tabled = any(isinstance(block, DataTable) for block in numeric)
     shown: list[Block] = [] if tabled else [*tables(exercise_text, problem)]
     if templates:
@@ -82,9 +84,31 @@ def worked(
     return blocks
 
 
-def _in_the_sheets_order(formulas: dict[str, Formula], ask: tuple[str, ...]) -> dict[str, Formula]:
+def taught_steps(exercise_text: ExerciseText, problem: Problem) -> dict[str, Formula]:
+    """The working, in order. It goes through r, or the covariance, only if the sheet does."""
+    stages = exercise_text.exercise.numeric
+    formulas = exercise_text.graph(problem).steps(
+        stages, shortcut=exercise_text.exercise.method == "totals"
+    )
+    if problem.table and not problem.printed:
+        if "slope" in formulas and _THROUGH_R.isdisjoint(stages):
+            formulas["slope"] = SLOPE_FROM_SUMS
+        if "r" in formulas and "covariance" in stages:
+            at_hand = (each for each in R_FROM_COVARIANCE if formulas.keys() >= set(each.inputs))
+            formulas["r"] = next(at_hand, formulas["r"])
+        needed = set(stages)
+        for step in reversed(formulas):
+            needed.update(formulas[step].inputs if step in needed else ())
+        formulas = {step: route for step, route in formulas.items() if step in needed}
+    return _in_the_sheets_order(exercise_text, formulas)
+
+
+def _in_the_sheets_order(
+    exercise_text: ExerciseText, formulas: dict[str, Formula]
+) -> dict[str, Formula]:
     """The working with the questions as the sheet has them, each after the steps that it needs."""
-    asked = [stage for stage in ask if stage in formulas]
+    parts = (exercise_text.stages[stage].parts or (stage,) for stage in exercise_text.exercise.ask)
+    asked = list(dict.fromkeys(step for each in parts for step in each if step in formulas))
     if asked == [step for step in formulas if step in asked]:
         return formulas
     ordered: dict[str, Formula] = {}
@@ -99,41 +123,6 @@ def _in_the_sheets_order(formulas: dict[str, Formula], ask: tuple[str, ...]) -> 
 
     for step in (*asked, *formulas):
         add(step)
-    return ordered
-
-
-def taught_steps(exercise_text: ExerciseText, problem: Problem) -> dict[str, Formula]:
-    """The working, in order. It reaches the slope through r only if the sheet goes that way."""
-    stages = exercise_text.exercise.numeric
-    formulas = exercise_text.graph(problem).steps(
-        stages, shortcut=exercise_text.exercise.method == "totals"
-    )
-    if problem.printed:
-        return _in_the_order_asked(exercise_text, formulas)
-    if not problem.table or "slope" not in formulas or not _THROUGH_R.isdisjoint(stages):
-        return formulas
-    formulas["slope"] = SLOPE_FROM_SUMS
-    needed = set(stages)
-    for step in reversed(formulas):
-        needed.update(formulas[step].inputs if step in needed else ())
-    return {step: formula for step, formula in formulas.items() if step in needed}
-
-
-def _in_the_order_asked(
-    exercise_text: ExerciseText, formulas: dict[str, Formula]
-) -> dict[str, Formula]:
-    """Output is read in any order, so its steps go by the sheet's, each after those it takes."""
-    ordered: dict[str, Formula] = {}
-
-    def put(step: str) -> None:
-        if step in formulas and step not in ordered:
-            for name in formulas[step].inputs:
-                put(name)
-            ordered[step] = formulas[step]
-
-    for asked in exercise_text.exercise.ask:
-        for step in exercise_text.stages[asked].parts or (asked,):
-            put(step)
     return ordered
 
 
@@ -170,6 +159,10 @@ def _in_words(exercise_text: ExerciseText, problem: Problem, stage: str) -> Work
     answer = exercise_text.say("solution.choice", letter=letter, option=option, why=why)
     if problem.pictures_of(stage):  # the option's wording is only its letter again
         answer = joined([option, why])
+    if (own := exercise_text.exercise.questions.get(stage)) and own.text:
+        # An author's question may bring in facts that the story above does not have.
+        asked = exercise_text.say(f"stages.{stage}.ask", **exercise_text.quoted(problem))
+        answer = exercise_text.say("solution.asked", question=asked, answer=answer)
     return Working(_title(exercise_text, stage), (), answer)
 
 
@@ -210,22 +203,20 @@ def _numeric_steps(
     by_totals = not {"sum_xx", "sum_yy", "sum_xy"}.isdisjoint(formulas)
     by_deviations = any({"xs", "ys"} & set(formulas[s].inputs) for s in CENTRED if s in formulas)
     if by_totals or ({"sum_x", "sum_y"} & formulas.keys() and not by_deviations):
-        blocks.append(steps.totals_table())
-    for step, formula in formulas.items():
+        blocks.append(steps.totals_table(with_products=by_totals))
+    for step, route in formulas.items():
         if step in CENTRED and by_deviations:
-            blocks.append(steps.deviations_table())
+            of_y = not formulas.keys().isdisjoint(("mean_y", "syy", "sxy"))
+            blocks.append(steps.deviations_table(of_y=of_y))
             by_deviations = False
-        if step == "sse" and "xs" in formula.inputs:
+        if step == "sse" and "xs" in route.inputs:
             blocks.append(steps.residuals_table())
         if exercise_text.stages[step].row_formulas:
             blocks.append(steps.rows_table(step))
-        if cell := cell_read(exercise_text, formula):
+        if cell := cell_read(exercise_text, route):
             blocks.append(_reading(exercise_text, problem, step, cell))
         elif not exercise_text.stages[step].is_total or step in exercise_text.exercise.ask:
-            working = steps.working(step, formula, _title(exercise_text, step))
-            why = _why(exercise_text, problem, step)
-            aside = ("(", *why, ")") if why else ()
-            blocks.append(replace(working, after=joined([working.after, aside])))
+            blocks.append(_calculation(exercise_text, problem, steps, step, route))
         if step == "slope" and checked:
             blocks.append(
                 steps.working(step, SLOPE_FROM_SUMS, exercise_text.say("solution.cross_check"))
@@ -235,6 +226,21 @@ def _numeric_steps(
                 Working(_title(exercise_text, EQUATION), [fitted_line(exercise_text, steps)])
             )
     return blocks
+
+
+def _calculation(
+    exercise_text: ExerciseText, problem: Problem, steps: Steps, step: str, route: Formula
+) -> Working:
+    why = _why(exercise_text, problem, step)
+    if exercise_text.is_from_r_squared(problem, step):
+        route = _NEGATIVE_ROOT if float(steps.values[step]) < 0 else _ROOT
+        why = why or exercise_text.say("stages.r.from_r_squared.aside")
+    working = steps.working(step, route, _title(exercise_text, step))
+    return replace(working, after=joined([working.after, _aside(why)]))
+
+
+def _aside(text: Text) -> Text:
+    return ("(", *text, ")") if text else ()
 
 
 def _reading(exercise_text: ExerciseText, problem: Problem, step: str, cell: Cell) -> Working:
@@ -253,7 +259,7 @@ def _reading(exercise_text: ExerciseText, problem: Problem, step: str, cell: Cel
         )
     chain = [exercise_text.symbols[step], link(value)]
     return Working(
-        _title(exercise_text, step), chain, joined([(units,) * bool(units), ("·",), read])
+        _title(exercise_text, step), chain, joined([(units,) * bool(units), _aside(read)])
     )
 
 

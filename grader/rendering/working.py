@@ -63,7 +63,9 @@ class Steps:
                 chain.append(link(with_numbers, roughly=rough))
         ending = exercise_text.numerals.ending(value.fraction, self._places(step) + _GUARD_DIGITS)
         exact = None
-        if not ending and value.radicand < _LARGEST_UNDER_A_ROOT:
+        # Stated and printed figures have been rounded, so nothing that comes from them is exact.
+        from_pairs = self._problem.table and not self._problem.printed
+        if from_pairs and not ending and value.radicand < _LARGEST_UNDER_A_ROOT:
             exact = exact_form(value) if self._whole else exact_form(value, _SIMPLE)
         if exact and not rough and PLAIN.show(link(exact)) != PLAIN.show(chain[-1]):
             chain.append(link(exact))
@@ -77,12 +79,49 @@ class Steps:
     def _with_numbers(self, step: str, formula: Formula) -> tuple[Maths, bool]:
         """The formula with a number for all but its columns, and whether any had to be rounded."""
         names = (name for name in formula.inputs if name not in _NOT_NUMBERS)
-        # In an author's formula, a fraction could come to stand inside another.
-        fractions = bool(self._exercise_text.stages[step].built_in_name)
+        # In an author's formula, or a test's, a fraction could come to stand inside another.
+        stage = self._exercise_text.stages[step]
+        fractions = bool(stage.built_in_name) and not stage.inference
         inputs = {name: self._carried(name, fractions) for name in names}
         figures = self._exercise_text.symbols | {name: shown for name, (shown, _) in inputs.items()}
         with_numbers = written(formula, figures).with_mark(self._exercise_text.numerals.mark)
-        return with_numbers, any(is_rough for _, is_rough in inputs.values())
+        rough = any(is_rough for _, is_rough in inputs.values())
+        if "term" not in formula.inputs:
+            return with_numbers, rough
+        totals = self._totals(step)
+        in_symbols = self._exercise_text.formula(formula)
+        summed = _with_totals(with_numbers, in_symbols, {k: v for k, (v, _) in totals.items()})
+        return summed, rough or any(is_rough for _, is_rough in totals.values())
+
+    def _totals(self, step: str) -> dict[str, tuple[Maths, bool]]:
+        """Each column's total in an author's sums, by its heading, and whether it is rounded."""
+        exercise_text, numerals = self._exercise_text, self._exercise_text.numerals
+        xs, ys = self._problem.x, self._problem.y
+        terms = map(exercise_text.formula, exercise_text.stages[step].row_formulas)
+        headings = (exercise_text.symbols["x"], exercise_text.symbols["y"], *terms)
+        columns = (xs, ys, *zip(*map(self._row_terms(step), xs, ys), strict=True))
+        totals = {}
+        for heading, column in zip(headings, columns, strict=True):
+            total = Fraction(sum(column))
+            places = max(_TABLE_PLACES, _TABLE_PLACES - magnitude(float(total) or 1))
+            ending = numerals.ending(total, places)
+            totals[PLAIN.show(heading)] = (
+                number(ending or numerals.brief(total, places)),
+                not ending,
+            )
+        return totals
+
+    def _row_terms(self, step: str) -> Callable[[Number, Number], tuple[Fraction, ...]]:
+        """What one pair adds to each of an author's sums."""
+        formulas = self._exercise_text.stages[step].row_formulas
+        held = {name: float(value) for name, value in self.values.items()}
+
+        def terms(x: Number, y: Number) -> tuple[Fraction, ...]:
+            row = held | {"x": float(x), "y": float(y)}
+            results = (each.compute(*(row[name] for name in each.inputs)) for each in formulas)
+            return tuple(Fraction(f"{result:.12g}") for result in results)
+
+        return terms
 
     def _places(self, step: str) -> int:
         precision, value = self._exercise_text.precision(step), float(self.values[step])
@@ -109,15 +148,21 @@ class Steps:
             places += magnitude(max(1, *(abs(float(x)) for x in [*self._problem.x, *stated])))
         return number(numerals.brief(value, places)), numerals.ending(value, places) is None
 
-    def deviations_table(self) -> DataTable:
+    def deviations_table(self, *, of_y: bool) -> DataTable:
+        if not of_y:
+            return self._table(
+                "solution.deviations", ("mean_x",), lambda x, y, mx: (dx := x - mx, dx**2)
+            )
         return self._table(
             "solution.deviations",
             ("mean_x", "mean_y"),
             lambda x, y, mx, my: (dx := x - mx, dy := y - my, dx**2, dy**2, dx * dy),
         )
 
-    def totals_table(self) -> DataTable:
-        return self._table("solution.totals", (), lambda x, y: (x**2, y**2, x * y))
+    def totals_table(self, *, with_products: bool) -> DataTable:
+        return self._table(
+            "solution.totals", (), lambda x, y: (x**2, y**2, x * y) if with_products else ()
+        )
 
     def residuals_table(self) -> DataTable:
         fitted = self._exercise_text.symbols["fitted"]
@@ -131,15 +176,12 @@ class Steps:
     def rows_table(self, step: str) -> DataTable:
         """Each row's part in an author's sums."""
         exercise_text = self._exercise_text
-        formulas = exercise_text.stages[step].row_formulas
-        held = {name: float(value) for name, value in self.values.items()}
+        formulas, terms = exercise_text.stages[step].row_formulas, self._row_terms(step)
 
         def columns(x: Number, y: Number) -> tuple[Number, ...]:
             if isinstance(x, Maths):
                 return tuple(map(exercise_text.formula, formulas))
-            row = held | {"x": float(x), "y": float(y)}
-            results = (each.compute(*(row[name] for name in each.inputs)) for each in formulas)
-            return tuple(Fraction(f"{result:.12g}") for result in results)
+            return terms(x, y)
 
         caption = exercise_text.say("own.rows", title=exercise_text.name(step))
         return replace(self._table("own.rows", (), columns), caption=caption)
@@ -176,6 +218,16 @@ class Steps:
             body,
             cells("Σ", totals),
         )
+
+
+def _with_totals(shown: Maths, in_symbols: Maths, totals: dict[str, Maths]) -> Maths:
+    """A formula in numbers with a total for each sum, which is known by its term `in_symbols`."""
+    if not shown.parts or shown.kind != in_symbols.kind:
+        return shown
+    if shown.kind == "sum":
+        return totals.get(PLAIN.show(in_symbols.parts[0]), shown)
+    pairs = zip(shown.parts, in_symbols.parts, strict=True)
+    return Maths(shown.kind, *(_with_totals(*pair, totals) for pair in pairs), text=shown.text)
 
 
 def _long_totals(

@@ -47,7 +47,7 @@
 #let plot(svg, description) = box(image(bytes(svg), width: 6.6cm, alt: description))
 
 // The table, and then the plots side by side.
-#let beside(..blocks) = block(width: 100%, spacing: 6pt, align(center, blocks.pos().join([ ])))
+#let beside(sticky: false, ..blocks) = block(width: 100%, spacing: 6pt, sticky: sticky, align(center, blocks.pos().join([ ])))
 
 #let question(number, stage, prompt, units, options, answer, tabulates) = {
   let width = if options.len() > 0 { 1.2cm } else if stage in ("equation", "draw_line") { 5.6cm } else { 2.8cm }

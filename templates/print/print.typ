@@ -103,8 +103,9 @@
   }))
 }
 
-#let beside(..blocks) = for row in blocks.pos().chunks(2) {
-  block(spacing: 1em, grid(columns: (1fr,) * row.len(), column-gutter: 5mm, align: if row.len() > 1 { horizon } else { top }, ..row))
+// If `sticky`, they stay on the page of the question that follows.
+#let beside(sticky: false, ..blocks) = for row in blocks.pos().chunks(2) {
+  block(spacing: 1em, sticky: sticky, grid(columns: (1fr,) * row.len(), column-gutter: 5mm, align: if row.len() > 1 { horizon } else { top }, ..row))
 }
 
 #let writing-lines(count) = for _ in range(count) { block(above: 0.85cm, line(length: 100%, stroke: rule)) }

@@ -2,6 +2,7 @@
 
 import json
 import re
+from math import log
 from pathlib import Path
 
 import pytest
@@ -16,8 +17,10 @@ from grader.rendering.exercise_text import ExerciseText
 from grader.rendering.feedback import feedback_text
 from grader.rendering.formats.terminal import as_text
 from grader.rendering.maths.numerals import Numerals
+from grader.rendering.plots import residual_plot
 from grader.rendering.sheet import instructions, questions, statement
 from grader.rendering.solution import worked
+from grader.rendering.templates import Templates
 from grader.rendering.wording import Wording
 from tests.servers import right_answers
 
@@ -126,3 +129,41 @@ def test_a_solution_finds_both_means_before_their_table_and_brackets_a_remark_on
     assert max(said.index("Mean of x"), said.index("Mean of y")) < said.index("Row")
     assert not re.search(r"\(\([a-z]+[ (]\w", said)
     assert not re.search(r"√\d{4,}[/)]", "".join(re.findall(r"\(exactly .*", said)))
+
+
+def step_of(name, title):
+    text, problem = drawn(name)
+    steps = (each for each in worked(None, text, problem) if isinstance(each, Working))
+    [step] = (each for each in steps if plain(each.title).endswith(title))
+    return problem, plain(tuple(step.chain))
+
+
+def test_an_authors_sum_is_worked_with_its_total():
+    problem, shown = step_of("bacteria-counts", "Intercept for ln y")
+    assert shown.count("Σ") == 1
+    assert f"{sum(map(log, problem.y)):.4f}/7" in shown
+
+
+def test_r_is_worked_by_the_route_that_the_sheet_takes():
+    assert "cov/(sx·sy)" in step_of("orchard-harvest", "Correlation")[1]
+    problem, shown = step_of("job-ratings", "Correlation")
+    assert f"−√{problem.given['r_squared']}" in shown
+    assert "Sxy" not in plain(drawn("job-ratings")[0].hint(problem, "r"))
+
+
+def test_the_zero_line_of_a_residual_plot_crosses_the_whole_plot():
+    svg = residual_plot(Templates(), *drawn("battery-drain"), readable=True).svg
+    frame = re.search(r'fill="none" d="M([\d.]+) [\d.]+V[\d.]+H([\d.]+)"', svg)
+    line = re.search(r'stroke-width="2" d="M([\d.]+) [\d.]+L([\d.]+) ', svg)
+    assert list(map(float, line.groups())) == pytest.approx(list(map(float, frame.groups())))
+
+
+@pytest.mark.parametrize("name", ["orchard-harvest", "seedling-light", "bakery-orders"])
+def test_a_sheet_states_the_divisor_that_its_answers_depend_on(name):
+    assert "divide by n − 1" in plain(instructions(drawn(name)[0])[0].text)
+
+
+def test_a_solution_restates_a_question_that_has_facts_of_its_own():
+    text, problem = drawn("cricket-chirps")
+    steps = (each for each in worked(None, text, problem) if isinstance(each, Working))
+    assert text.drawn_values(problem)["kept"] in plain(list(steps)[-1].after)

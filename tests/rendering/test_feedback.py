@@ -95,3 +95,16 @@ def test_an_impossible_value_is_not_called_a_step_done_correctly():
     exchanged = told({"mean_x": "15", "mean_y": "6"}, "mean_y")
     assert "carries forward" in exchanged and "impossible" in exchanged
     assert "correctly" not in exchanged
+
+
+@pytest.mark.parametrize(
+    ("answers", "once"),
+    [
+        ({"equation": "y = 51.37 + 6.83x"}, "no mistake that we know"),
+        ({"slope": "0.815", "intercept": "15", "equation": "y = 15 + 0.815x"}, "carries forward"),
+    ],
+)
+def test_an_equation_does_not_say_one_thing_of_each_coefficient(answers, once):
+    hint = told(answers, "equation")
+    assert hint.count(once) == 1
+    assert "slope" in hint and "intercept" in hint

@@ -117,6 +117,7 @@ def faults_on_the_sheet(exercise: Exercise, problem: Problem) -> Iterator[Fault]
                     yield ("questions", name, *keys), cause
         for passage in question.passages():
             known = [*STORY_SLOTS, *(f"${s}" for s in (*COLUMNS, "n", "equation", *worked_out))]
+            known.append("beta")  # the population's slope, in the assignment's notation
             # A symbol says nothing of a value, so any can be spoken of.
             known += (f"${name}" for name in (*stated, *stages.of_kind("number")))
             if passage.shown != "heading":

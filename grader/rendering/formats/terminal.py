@@ -27,7 +27,7 @@ from grader.rendering.document import (
     plain,
 )
 from grader.rendering.exercise_text import ExerciseText
-from grader.rendering.plots import Line, axes_of, best_line, scatterplot
+from grader.rendering.plots import Line, axes_of, best_line, reach_of_line, scatterplot
 from grader.rendering.sheet import evidence, instructions, statement
 
 WIDTH = 79
@@ -168,7 +168,7 @@ def _plot(scatter: Scatter) -> str:
         return round(up.place(y, height, 0)), round(across.place(x, 0, width))
 
     signs: dict[tuple[int, int], str] = {}
-    low, high = min(xs, default=0), max(xs, default=0)
+    low, high = reach_of_line(scatter, across)
     for line, sign in ((scatter.line, "·"), (scatter.drawn_line, "-")):
         if line:
             along = (low + (high - low) * step / width for step in range(width + 1))

@@ -1,7 +1,7 @@
 """Documents as Typst source: calls to the functions of print.typ, with all text in strings."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from grader.rendering.document import (
     Beside,
@@ -68,14 +68,21 @@ def _calls(wording: Wording, blocks: Sequence[Block]) -> Iterator[str]:
     notes = list(takewhile(_is_note, reversed(blocks)))[::-1]
     blocks = [*notes, *blocks[: len(blocks) - len(notes)]]
     raw_data = False
-    for block in blocks:
+    for block, following in zip_longest(blocks, blocks[1:]):
         if isinstance(block, Beside):
             raw_data = raw_data or any(isinstance(each, DataTable) for each in block.blocks)
         elif isinstance(block, Heading):
             raw_data = False
         tabulates = raw_data and isinstance(block, Question) and block.tabulated
         raw_data = raw_data and not tabulates
-        yield _block(wording, block, tabulates)
+        call = _block(wording, block, tabulates)
+        yield f"{call[:-1]}sticky: true)" if _is_read_for(block, following) else call
+
+
+def _is_read_for(block: Block, following: Block | None) -> bool:
+    """Whether the block holds a plot, and a choice that needs it in sight comes straight after."""
+    plotted = isinstance(block, Beside) and any(isinstance(each, Plot) for each in block.blocks)
+    return plotted and isinstance(following, Question) and bool(following.options)
 
 
 def _is_note(block: Block) -> bool:
