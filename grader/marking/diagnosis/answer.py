@@ -61,6 +61,13 @@ class NumericAnswer:
         """Like `names`, but never widened for having too few digits."""
         return Span(max(self.names.low, self.follows.low), min(self.names.high, self.follows.high))
 
+    @property
+    def to_the_digit(self) -> Span:
+        """Like `as_asked`, but narrowed by every digit that was typed beyond those asked."""
+        if self.places is None or self.is_bound or 10.0**-self.places > 2 * self.half_unit:
+            return self.as_asked
+        return _written_as(self.value, 10.0**-self.places)
+
     def roughly(self, result: float) -> bool:
         """Whether rounding could have turned the result into this, at one of the steady stages."""
         slack = _ROUGHLY * abs(self.value) + 4 * self.half_unit

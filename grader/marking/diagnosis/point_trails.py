@@ -1,5 +1,6 @@
 """Trails that hold single values, for where the spans of an ordinary trail are too wide."""
 
+from collections.abc import Callable, Iterator
 from itertools import product
 
 from grader.marking.diagnosis.branches import (
@@ -8,6 +9,7 @@ from grader.marking.diagnosis.branches import (
     merged,
 )
 from grader.marking.diagnosis.trail import MOST_BRANCHES, LineFamily, Trail
+from grader.marking.precision import cut
 from grader.marking.spans import Coefficients, Points
 from grader.regression.formula import Number
 from grader.regression.stages.line import (
@@ -81,6 +83,34 @@ class TypedTrail(Trail):
         # Each step that was not asked multiplies the values of those before it.
         kept = _spread(branches, MOST_BRANCHES)
         return [Branch(each.low, each.high, self._barred(stage, each)) for each in kept]
+
+
+class _HabitTrail(TypedTrail):
+    """The trail of a student who treats every value that they did not type in the same way."""
+
+    rounder: Callable[[float, int], float]
+    finer = 0
+
+    def _from_right_answer(self, node: str, stage: str) -> list[Branch]:
+        return self._carried(stage, [exactly(self._keys[stage])]) + self._as_typed(node, stage)
+
+    _as_typed = _from_wrong_answer = TypedTrail._from_right_answer
+
+    def _carried(self, stage: str, branches: list[Branch]) -> list[Branch]:
+        places = self._scheme.carried_places
+        kept = {
+            exactly(self.rounder(each.low, places(stage, each.low) + self.finer), each.faults)
+            for each in branches
+        }
+        return super()._carried(stage, merged(list(kept)))
+
+
+def of_each_habit(trail: Trail) -> Iterator[Trail]:
+    """The trail of one who keeps every digit, and of those who round or cut at each place."""
+    for rounder, finer in ((round, 9), *product((round, cut), range(3))):
+        again = _HabitTrail.retracing(trail)
+        again.rounder, again.finer = rounder, finer
+        yield again
 
 
 def _spread(branches: list[Branch], most: int) -> list[Branch]:

@@ -20,17 +20,13 @@ class RoughWork:
     """
 
     def __init__(
-        self,
-        acceptance: Acceptance,
-        answers: Mapping[str, NumericAnswer],
-        theory: Theory,
-        touched: frozenset[str],
+        self, acceptance: Acceptance, answers: Mapping[str, NumericAnswer], theory: Theory
     ) -> None:
         self._acceptance = acceptance
         self._graph = acceptance.graph
         self._answers = answers
         self._theory = theory
-        self._touched = touched
+        self.touched = self._graph.reached_from(theory.changed)
         self._held: dict[str, Points] = {}
 
     def could_give(self, stage: str) -> bool:
@@ -39,11 +35,14 @@ class RoughWork:
         # Early rounding is itself a matter of rounding, which is left out here.
         if stage in self._theory.values or self._theory.coarse:
             return True
-        results = self._results(stage, stage)
+        results = self.results(stage)
         if self._graph.stages[stage].steady:
             return any(map(answer.roughly, results))
         slack = _LOOSELY * abs(answer.value) + self._acceptance.sound_bounds(stage).width
         return any(abs(result - answer.value) <= slack + answer.names.width for result in results)
+
+    def results(self, stage: str) -> list[float]:
+        return self._results(stage, stage)
 
     def _results(self, node: str, stage: str) -> list[float]:
         wrong = self._theory.formulas.get(stage)
@@ -68,7 +67,7 @@ class RoughWork:
             answer = self._answers.get(stage)
             if stage in self._theory.values:
                 values = self._theory.values[stage].ends
-            elif stage in keys and (stage not in self._touched or (answer and answer.correct)):
+            elif stage in keys and (stage not in self.touched or (answer and answer.correct)):
                 values = (keys[stage],)
             else:
                 # Routes that agree give one value, and not several that differ by noise.

@@ -1,7 +1,7 @@
 """The account of a whole sheet that needs the fewest faults."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import compress, product, starmap
+from itertools import chain, compress, product, starmap
 from typing import NamedTuple
 
 from grader.marking.acceptance import Acceptance
@@ -25,11 +25,10 @@ from grader.marking.diagnosis.findings import (
     Finding,
     find,
     following,
-    nameable,
     narrow_results,
-    narrowed_for_a_name,
 )
-from grader.marking.diagnosis.point_trails import WrittenTrail
+from grader.marking.diagnosis.first_sign import FirstSign, Sign
+from grader.marking.diagnosis.point_trails import WrittenTrail, of_each_habit
 from grader.marking.diagnosis.rough_work import RoughWork
 from grader.marking.diagnosis.trail import Settled, Theory, Trail
 from grader.marking.spans import sweep
@@ -39,13 +38,7 @@ from grader.regression.stages.summaries import FROM_THE_MEANS, MEANS
 _TIE = 1e-9
 # Another way of working is believed if it turns up a named mistake, but not for a mere slip.
 _UNUSUAL_WAY = 0.65
-_MANY_WAYS = 6
-# An answer that stands for values this share apart fits some theory or other by chance.
-_FEW_FIGURES = 0.02
-# So many unasked steps lie behind an answer past the slope that it needs more to point to one.
-_FOUR_FIGURES = 0.001
 _ENOUGH_FOLLOW = 3
-_NARROW_SHARE, _NARROW_UNITS = 0.002, 12
 
 
 class _Way(NamedTuple):
@@ -209,10 +202,6 @@ class _Diagnosis:
             elif explanation.cost < self._best.cost + _TIE:
                 self._best = _with_ties(self._best, explanation)
 
-    def _touched(self, theory: Theory) -> frozenset[str]:
-        changed = frozenset((*theory.values, *theory.formulas, *theory.coarse))
-        return self._acceptance.graph.reached_from(changed)
-
     def _within_sight(self, theory: Theory) -> list[str]:
         """The stages at which a theory may first show.
 
@@ -225,8 +214,8 @@ class _Diagnosis:
         """Whether a theory reaches a wrong answer while it could still be the cheapest."""
         if theory.shows_at and theory.shows_at.isdisjoint(self._wrong):
             return False
-        touched = self._touched(theory)
-        rough = RoughWork(self._acceptance, self._answers, theory, touched)
+        rough = RoughWork(self._acceptance, self._answers, theory)
+        touched = rough.touched
         room = self._best.cost - theory.cost + _TIE
         for stage in self._within_sight(theory):
             plain = self._plain.findings.get(stage)
@@ -255,11 +244,12 @@ class _Diagnosis:
         Unless the theory is `assumed`, it is charged only for an answer that it explains alone.
         """
         trail = Trail(self._acceptance, theory, by_means=self._by_means, shared=self._shared)
-        binding = self._touched(theory)
+        binding = self._acceptance.graph.reached_from(theory.changed)
         if theory.binding is not None:
             binding &= theory.binding
         findings: dict[str, Finding] = {}
         cost, charged, confirmations = theory.cost, None, 0
+        sign: Sign | None = None
         for stage in self._order:
             answer = self._answers[stage]
             if answer.correct:
@@ -269,9 +259,13 @@ class _Diagnosis:
                 continue
             plain, results = self._plain.findings[stage], narrow_results(trail, stage, answer)
             if charged:
-                finding = following(results, answer.follows, THEORY)
+                # After a loose fit, a second answer that has no other account may be one too.
+                loose = sign and sign.loose and plain.cost >= SLIP
+                carried = trail.results(stage) if loose else results
+                finding = following(carried, answer.follows, THEORY)
             elif stage in self._within_sight(theory):
-                finding = self._first_sign(trail, stage, results)
+                sign = FirstSign(trail, self._answers, self._plain.findings, stage).among(results)
+                finding, cost = (sign.finding, cost + sign.doubt) if sign else (None, cost)
             else:
                 return None
             if finding:
@@ -295,7 +289,8 @@ class _Diagnosis:
             self._settle(trail, stage, finding)
             if finding.faults & THEORY and charged is None:
                 charged = stage
-                finding = finding._replace(causes=(theory.cause, *finding.causes))
+                cause = sign.cause if sign else theory.cause
+                finding = finding._replace(causes=(cause, *finding.causes))
             findings[stage] = finding
         fitting = [
             s for s in theory.shows_at or () if s not in findings or findings[s].faults & THEORY
@@ -306,53 +301,13 @@ class _Diagnosis:
 
     def _fits_right_answer(self, trail: Trail, stage: str) -> bool:
         """Whether a right answer could still have been given under the trail's theory."""
-        answer = self._answers[stage]
-        if trail.theory.coarse and not self._stages[stage].steady:
-            # Here the usual room for rounding is as wide as the fault that is being tried.
-            trail = WrittenTrail.retracing(trail)
-        return best_fit(trail.results(stage), answer.follows) is not None
-
-    def _first_sign(self, trail: Trail, stage: str, results: list[Branch]) -> Finding | None:
-        """The trail's theory as the cause of this answer, if it singles the answer out."""
-        theory, answer, key = trail.theory, self._answers[stage], self._acceptance.keys[stage]
-        if self._plain.findings[stage].cost <= TOO_FEW_DIGITS:
-            return None
-        # Among the many unasked steps and roundings, a lone answer finds a match too easily.
-        witnesses = self._wrong.keys() & (theory.shows_at or (self._wrong if theory.coarse else ()))
-        alone = sum(self._plain.findings[s].cost > TOO_FEW_DIGITS for s in witnesses) == 1
-        if alone and self._would_show_elsewhere(theory, stage):
-            return None
-        window = answer.as_asked if alone else answer.names
-        if not best_fit(results, window, THEORY) or (alone and len(results) > _MANY_WAYS):
-            return None
-        few_figures = _FEW_FIGURES if self._stages[stage].steady or theory.coarse else _FOUR_FIGURES
-        if alone and window.width > few_figures * abs(answer.value):
-            return None
-        results = nameable(results, answer)
-        if alone and not theory.coarse:
-            results = narrowed_for_a_name(trail, stage, results, answer, None)
-        if theory.coarse:
-            if not theories.could_be_rounding(self._acceptance, theory, stage, answer.value):
-                return None
-            # So many roundings are tried that only a very close match counts.
-            widest = _NARROW_SHARE * abs(key) + _NARROW_UNITS * answer.half_unit
-            if alone and self._stages[stage].sensitivity == "magnified":
-                widest = _NARROW_UNITS * answer.half_unit / 4
-            results = [branch for branch in results if branch.span.width <= widest]
-            if not best_fit(results, window, THEORY):
-                results = WrittenTrail.retracing(trail).results(stage)
-                results = [branch for branch in results if branch.span.width <= widest]
-        # A fault that cancels out explains nothing, though its rounding may reach the answer.
-        return following([each for each in results if not each.span.holds(key)], window, THEORY)
-
-    def _would_show_elsewhere(self, theory: Theory, stage: str) -> bool:
-        """Whether a fault that moved this late answer would have moved a right one as well.
-
-        Another route may get round it, but a student does not find SSE twice in different ways.
-        """
-        right = (theory.shows_at or frozenset()) - self._wrong.keys()
-        late = (self._stages[each].sensitivity == "magnified" for each in right)
-        return not self._stages[stage].steady and any(late)
+        window = self._answers[stage].follows
+        fit = best_fit(trail.results(stage), window)
+        if not (fit and fit.faults & THEORY and trail.theory.coarse) or self._stages[stage].steady:
+            return fit is not None
+        # Here the usual room for rounding is as wide as the fault that is being tried.
+        trails = chain([WrittenTrail.retracing(trail)], of_each_habit(trail))
+        return any(best_fit(each.results(stage), window) for each in trails)
 
     def _settle(self, trail: Trail, stage: str, finding: Finding) -> None:
         """Let later work start from a wrong answer, with the faults that it now carries."""

@@ -153,21 +153,6 @@ def about_early_rounding(acceptance: Acceptance, wrong: Collection[str]) -> Iter
             yield Theory(cause, SLIP, binding, coarse=dict.fromkeys(group, places))
 
 
-def could_be_rounding(acceptance: Acceptance, theory: Theory, stage: str, value: float) -> bool:
-    """Whether a student would recognise a theory of early rounding as the cause of this value."""
-    key = acceptance.keys[stage]
-    if stage == "r" and "slope" in theory.coarse:
-        return False  # whoever finds r from a rounded slope has typed that slope
-    record = acceptance.graph.stages[stage]
-    inputs = (name for route in record.routes for name in route.inputs)
-    if record.typed_as == "probability" and theory.coarse.keys().isdisjoint(inputs):
-        return False  # it moves so fast with t that some earlier rounding would fit any value
-    steady = record.sensitivity == "steady"
-    far = steady and abs(value - key) > 0.15 * abs(key)
-    # Σx² − n·x̄² is the exception, since it can make anything of a rounded mean.
-    return bool(theory.formulas) or (not far and acceptance.limits(stage).holds(value))
-
-
 @cache
 def _rounded_together(graph: Graph, wrong: frozenset[str]) -> tuple[tuple[str, ...], ...]:
     """What students round together: one step, twins, the inputs of one step, or everything.

@@ -57,6 +57,11 @@ class Theory(NamedTuple):
     # The answers that come straight from it, where these are known: one of them must be wrong.
     shows_at: frozenset[str] | None = None
 
+    @property
+    def changed(self) -> frozenset[str]:
+        """The steps, or the data, that it acts on."""
+        return frozenset((*self.values, *self.formulas, *self.coarse))
+
 
 NO_THEORY = Theory(Cause(""), 0, frozenset())
 
