@@ -66,10 +66,10 @@ def _mark(acceptance: Acceptance, typed: Typed, copied: bool) -> dict[str, Stage
             acceptance.wrong.add(stage)
     if not acceptance.wrong:
         return marks
-    scheme = acceptance.scheme
-    answers = {
-        stage: NumericAnswer(first, scheme.precision_as_typed(stage, first), stage in marks)
-        for stage, (_, (first, *_)) in typed.items()
-    }
+    answers = {}
+    for stage, (_, (first, *_)) in typed.items():
+        precision = acceptance.scheme.precision_as_typed(stage, first)
+        as_printed = precision != acceptance.scheme.precision_of(stage)
+        answers[stage] = NumericAnswer(first, precision, stage in marks, as_printed=as_printed)
     verdicts = Verdicts(acceptance, answers, diagnose(acceptance, answers), copied)
     return verdicts.marks({stage: text for stage, (text, _) in typed.items()})

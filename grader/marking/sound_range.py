@@ -195,8 +195,10 @@ class SoundRange:
         typed = (self.as_typed(stage),) if stage in self.typed else ()
         between = {exact, *typed, *self.roundings(stage, exact)}
         if self.scheme.as_default:
-            # Cells have as many places as the mean, so only a mean that makes them ties differs.
-            between = {mean for mean in between if ne(*neighbours(mean, DEFAULT_DECIMALS))}
+            # Cells have as many places as the mean, or one more, so only a mean that makes them
+            # ties differs.
+            places = DEFAULT_DECIMALS, DEFAULT_DECIMALS + 1
+            between = {mean for mean in between for at in places if ne(*neighbours(mean, at))}
         return tuple(between.union(outermost))
 
     def _outermost(self, stage: str, value: Number) -> list[Number]:

@@ -32,7 +32,10 @@ class NumericAnswer:
         "value",
     )
 
-    def __init__(self, reading: Reading, precision: Precision, correct: bool) -> None:
+    def __init__(
+        self, reading: Reading, precision: Precision, correct: bool, *, as_printed: bool = False
+    ) -> None:
+        """It is `as_printed` if `precision` is not the one asked, but a table's coarser one."""
         value = self.value = reading.value
         self.places = reading.places
         self.correct = correct
@@ -45,6 +48,8 @@ class NumericAnswer:
         allowance += 1e-5 * abs(value)
         self.fuller = _written_as(value, 10.0**-carried)
         self.follows = Span(value - allowance, value + allowance)
+        if as_printed and value:
+            self.follows = _written_as(value, 10.0**-asked)
         places = carried if reading.places is None else min(reading.places, carried)
         if places < asked and not _telling(value, places):
             places = asked

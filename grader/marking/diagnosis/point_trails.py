@@ -81,7 +81,7 @@ class TypedTrail(Trail):
 
     def _carried(self, stage: str, branches: list[Branch]) -> list[Branch]:
         # Each step that was not asked multiplies the values of those before it.
-        kept = _spread(branches, MOST_BRANCHES)
+        kept = _spread(merged(branches), MOST_BRANCHES)
         return [Branch(each.low, each.high, self._barred(stage, each)) for each in kept]
 
 
@@ -102,7 +102,7 @@ class _HabitTrail(TypedTrail):
             exactly(self.rounder(each.low, places(stage, each.low) + self.finer), each.faults)
             for each in branches
         }
-        return super()._carried(stage, merged(list(kept)))
+        return super()._carried(stage, list(kept))
 
 
 def of_each_habit(trail: Trail) -> Iterator[Trail]:
