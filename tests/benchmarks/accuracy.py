@@ -4,7 +4,7 @@ Each student gets a fresh dataset and draws routes and habits at random: some ro
 the way, and one in four cuts digits instead of rounding. No case is left out for anything that the
 marker says about it. A mistake is *named* when its id is listed at any stage, and a stage is
 *charged* when it earns less than full credit. The *reach* of a stage is the furthest from the key
-that a sample of sound students land, and at least one unit of the last place asked.
+that 400 sound students land, and at least one unit of the last place asked.
 
 The first columns set `study-hours` and `car-value` with so many stages. "Large x" is heights (150
 to 195) or calendar years (1995 to 2024), and "tiny slopes" has x in tens of thousands. "Bundled" is
@@ -37,8 +37,8 @@ One repeated number
     A round number, a random one or one of the right answers, in every box.
 An answer that does not follow
     One ★ mistake, and at a later stage a random value, as above, off the one that would follow
-    (by a share of the key, where that is larger). Left out where it does follow: it is within a
-    unit of what one of 40 classmates gets from the same mistake, by their own routes.
+    (by a share of the key, where that is larger). Left out where it does follow: it is under two
+    units from what one of 400 classmates gets from the same mistake, by their own routes.
 Beyond sound rounding
     An exact sheet with one answer 3 to 12 times its reach from the key. It must be charged. The
     sample misses rare mixtures of routes and roundings, so this row cannot be held to 100%.
@@ -121,6 +121,8 @@ OTHERS = (ALIKE, *faults.UNSTARRED_WHOLE, *faults.UNSTARRED_FORMULAS, *faults.SL
 _SUMS, _SDS = ("sxx", "syy", "sxy"), ("sd_x", "sd_y")
 _TRIES = 20
 _CLASSMATES = 40
+# Students enough to turn up most mixtures of routes and roundings.
+_SAMPLE = 400
 
 
 class Student:
@@ -166,7 +168,7 @@ class Student:
         return any(m.verdict == "follow_through" for s, m in self.marks.items() if s in stages)
 
     def shows_a_fault(self, typed):
-        reach = sound_reach(self.problem, self.ask, self.rng, students=100)
+        reach = sound_reach(self.problem, self.ask, self.rng, _SAMPLE)
         sound = self.answers()
         return any(
             abs(float(typed[stage]) - key) > 2 * max(furthest, abs(float(sound[stage]) - key))
@@ -187,11 +189,15 @@ class Student:
 
     def a_classmate_gets(self, value, fault, stage):
         """Whether others get the value, to its digits, from this fault and their own habits."""
-        habits = (draw_habits(self.rng) for _ in range(_CLASSMATES))
-        typed = (work(self.problem, each, [fault]).answers([stage])[stage] for each in habits)
         places = max(2, len(written(value, 12).partition(".")[2]))
-        ways = product(filter(None, typed), (ROUND_HALF_UP, ROUND_DOWN))
-        return any(float(written(float(text), places, way)) == value for text, way in ways)
+        theirs = self.classmates_answers(fault, stage, _CLASSMATES)
+        ways = product(theirs, (ROUND_HALF_UP, ROUND_DOWN))
+        return any(float(written(each, places, way)) == value for each, way in ways)
+
+    def classmates_answers(self, fault, stage, count):
+        habits = (draw_habits(self.rng) for _ in range(count))
+        typed = (work(self.problem, each, [fault]).answers([stage])[stage] for each in habits)
+        return map(float, filter(None, typed))
 
     def could_have_made(self, name, stage):
         """Whether those who really make a mistake come to this student's answer at a stage."""
@@ -305,8 +311,8 @@ def does_not_follow(student):
     value = student.random_value(stage, float(typed[stage])) if typed[stage] else None
     if value is None:
         return {}
-    nearby = (float(written(value + off * unit(value), asked_places(value))) for off in (-1, 0, 1))
-    if any(student.a_classmate_gets(each, fault, stage) for each in nearby):
+    theirs = student.classmates_answers(fault, stage, _SAMPLE)
+    if any(abs(each - value) < 2 * unit(value) for each in theirs):
         return {}
     student.hand_in(typed | {stage: written(value, 12)}, fault, invented(stage, value))
     return {UNFOLLOWED: not student.followed([stage])}
@@ -315,7 +321,7 @@ def does_not_follow(student):
 def beyond_rounding(student):
     rng = student.rng
     stage = rng.choice(student.ask)
-    key, reach = sound_reach(student.problem, [stage], rng, students=150)[stage]
+    key, reach = sound_reach(student.problem, [stage], rng, _SAMPLE)[stage]
     value = key + rng.choice((-1, 1)) * 3 * 4 ** rng.random() * reach
     typed = student.key.answers(student.ask) | {stage: written(value, asked_places(value) + 1)}
     student.hand_in(typed, invented(stage, value, f"a value beyond ±{reach:.3g}"))

@@ -45,7 +45,7 @@ class InferenceSteps:
 
     def root(self, value):
         """A root inside a formula, which those who round a table's cells write down too."""
-        return self.cell(sqrt(value))
+        return self.on_the_way(sqrt(value))
 
     def p_for(self, t, df, tails=None):
         if (tails or self.tails) == 2:
@@ -105,12 +105,12 @@ class InferenceSteps:
         return self["std_error"] / self.root(self["sxx"])
 
     def _intercept_se(self):
-        return self["std_error"] * sqrt(1 / self.n + self["mean_x"] ** 2 / self["sxx"])
+        return self["std_error"] * self.root(self._leverage_at(0))
 
     def _t(self):
         by_r = self.habits.routes["t"] != "slope" if self.table else "r" in self.given
         if by_r and self.habits.routes["t"] == "error of r":
-            return self["r"] / self.root(self.cell((1 - self["r"] ** 2) / self["df"]))
+            return self["r"] / self.root(self.on_the_way((1 - self["r"] ** 2) / self["df"]))
         if by_r:
             return self["r"] * self.root(self["df"]) / self.root(1 - self["r"] ** 2)
         return self["slope"] / self["slope_se"]
@@ -125,7 +125,10 @@ class InferenceSteps:
         return self.critical_r(self["df"], self.tails)
 
     def _leverage(self):
-        return 1 / self.n + (self.given["predict_at"] - self["mean_x"]) ** 2 / self["sxx"]
+        return self._leverage_at(self.given["predict_at"])
+
+    def _leverage_at(self, x):
+        return sum(map(self.on_the_way, (1 / self.n, (x - self["mean_x"]) ** 2 / self["sxx"])))
 
     def error_at_x(self, extra):
         if self.habits.routes["errors_at_x"] == "mse":

@@ -235,6 +235,11 @@ class Working(inference.InferenceSteps):
     def cell(self, value):
         return self._rounded("cell", value, self.habits.cells, self.habits.ties)
 
+    def on_the_way(self, value):
+        """A value that is written down inside one formula, and so may be cut."""
+        way = ROUND_DOWN if self.habits.cuts else self.habits.ties
+        return self._rounded("cell", value, self.habits.cells, way)
+
     def term(self, value):
         return self.cell(value) if self.habits.terms else value
 

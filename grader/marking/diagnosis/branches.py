@@ -25,6 +25,15 @@ class Branch(Struct, frozen=True, gc=False):
     low: float
     high: float
     faults: int = 0
+    # The unasked steps that it took with a fault in them, and those that it took with none, as
+    # `fault_bits`. No step can be in both: a student works each one out once.
+    faulty_steps: int = 0
+    sound_steps: int = 0
+
+    def between(self, low: float, high: float, faults: int | None = None) -> "Branch":
+        """The branch with other ends, and perhaps other faults."""
+        faults = self.faults if faults is None else faults
+        return Branch(low, high, faults, self.faulty_steps, self.sound_steps)
 
     @property
     def span(self) -> Span:
@@ -48,6 +57,18 @@ def exactly(value: float, faults: int = 0) -> Branch:
 def fault_bits(graph: Graph) -> dict[str, int]:
     """The bit that stands for a fault which is charged at each stage."""
     return {stage: _FIRST_STAGE << place for place, stage in enumerate(graph.definitions)}
+
+
+def told_apart(branches: list[Branch], step: int) -> list[Branch]:
+    """The values of one unasked step, each marked as taking it with a fault or with none."""
+    if len(branches) < 2:
+        return branches
+    return [
+        Branch(b.low, b.high, b.faults, b.faulty_steps | step, b.sound_steps)
+        if b.faults
+        else Branch(b.low, b.high, 0, b.faulty_steps, b.sound_steps | step)
+        for b in branches
+    ]
 
 
 def best_fit(branches: Iterable[Branch], window: Span, needing: int | None = None) -> Branch | None:
@@ -80,7 +101,13 @@ def merged(branches: list[Branch]) -> list[Branch]:
             and last.faults == branch.faults
             and branch.low <= last.high + 1e-9 * abs(last.high)
         ):
-            found[-1] = Branch(last.low, max(last.high, branch.high), last.faults)
+            found[-1] = Branch(
+                last.low,
+                max(last.high, branch.high),
+                last.faults,
+                last.faulty_steps & branch.faulty_steps,
+                last.sound_steps & branch.sound_steps,
+            )
         else:
             found.append(branch)
     return found

@@ -14,7 +14,7 @@ from grader.marking.diagnosis.branches import (
     exactly,
     simplicity,
 )
-from grader.marking.diagnosis.point_trails import TypedTrail, WrittenTrail
+from grader.marking.diagnosis.point_trails import TypedTrail, WrittenTrail, of_each_habit
 from grader.marking.diagnosis.slips import slip, too_few_digits
 from grader.marking.diagnosis.trail import NO_THEORY, Trail
 from grader.marking.precision import magnitude
@@ -31,6 +31,8 @@ UNEXPLAINED = 1.7
 
 _FEW = 4
 _OF_THE_ERROR = 0.01
+# Hundreds of separate results are tried, so an answer needs about five figures to single one out.
+_TO_THE_DIGIT = 0.00015
 
 
 class Finding(NamedTuple):
@@ -108,7 +110,11 @@ def following(
 
 def narrow_results(trail: Trail, stage: str, answer: NumericAnswer) -> list[Branch]:
     """What the sound routes give at a stage, in spans that an answer can be said to follow from."""
-    results = narrowed(trail, trail.results(stage), answer, lambda each: each.results(stage))
+    everything = trail.results(stage)
+    results = narrowed(trail, everything, answer, lambda each: each.results(stage))
+    if best_fit(everything, answer.follows, AT_ANY_STAGE) and not best_fit(results, answer.follows):
+        # Many unasked steps give more separate results than `narrowed` can hold.
+        results += by_one_habit(trail, stage, answer, AT_ANY_STAGE)
     stages = trail.acceptance.graph.stages
     rearranged = [formula for formula in stages[stage].rearranged if _from_typed(trail, formula)]
     if rearranged and not best_fit(results, answer.follows):
@@ -116,6 +122,16 @@ def narrow_results(trail: Trail, stage: str, answer: NumericAnswer) -> list[Bran
         straight = (branch for formula in rearranged for branch in typed.through(formula, stage))
         results += (branch for branch in straight if branch.meets(answer.follows))
     return results
+
+
+def by_one_habit(trail: Trail, stage: str, answer: NumericAnswer, needing: int) -> list[Branch]:
+    """The result that gives every typed digit, from one habit of rounding kept up throughout."""
+    window = answer.to_the_digit
+    if window.width <= _TO_THE_DIGIT * abs(answer.value):
+        for each in of_each_habit(trail):
+            if branch := best_fit(each.results(stage), window, needing):
+                return [branch]
+    return []
 
 
 def _from_typed(trail: Trail, formula: Formula) -> bool:

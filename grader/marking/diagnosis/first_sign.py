@@ -10,11 +10,12 @@ from grader.marking.diagnosis.findings import (
     SLIP,
     TOO_FEW_DIGITS,
     Finding,
+    by_one_habit,
     following,
     nameable,
     narrowed_for_a_name,
 )
-from grader.marking.diagnosis.point_trails import WrittenTrail, of_each_habit
+from grader.marking.diagnosis.point_trails import WrittenTrail
 from grader.marking.diagnosis.rough_work import RoughWork
 from grader.marking.diagnosis.trail import Trail
 from grader.marking.results import Cause
@@ -26,8 +27,6 @@ _FEW_FIGURES = 0.02
 # So many unasked steps lie behind an answer past the slope that it needs more to point to one.
 _FOUR_FIGURES = 0.001
 _NARROW_SHARE, _NARROW_UNITS = 0.002, 12
-# Hundreds of separate results are tried, so an answer needs about five figures to single one out.
-_TO_THE_DIGIT = 0.0001
 # Late in a long calculation, an error of this share is far oftener rounding than anything else.
 _NEAR_MISS = 0.02
 # What is added to the cost of early rounding that fits only loosely. The first leaves it cheaper
@@ -83,14 +82,18 @@ class FirstSign:
         if not finding or (self._theory.shows_at and self._cancels_out()):
             return None
         # One answer cannot tell a fault in an unasked step from early rounding that fits as well.
-        return Sign(finding, self._theory.cause, SLIP - NAMED if self._alone else 0.0)
+        unsure = self._alone and self._plain[self._stage].cost > NAMED
+        return Sign(finding, self._theory.cause, SLIP - NAMED if unsure else 0.0)
 
     def _of_early_rounding(self, results: list[Branch]) -> Sign | None:
         trail, stage, answer = self._trail, self._stage, self._answer
         everything = trail.results(stage)
         if not self._could_be_rounding() or not best_fit(everything, self._window, THEORY):
             return None
-        if finding := self._closely(results) or self._to_the_digit():
+        finding = self._closely(results)
+        if finding := finding or self._following(
+            by_one_habit(trail, stage, answer, THEORY), self._window
+        ):
             return Sign(finding, self._theory.cause)
         finding = self._following(everything, answer.as_asked)
         if not finding or self._stages[stage].sensitivity != "magnified":
@@ -114,16 +117,6 @@ class FirstSign:
             close = [each for each in written if each.high - each.low <= widest]
         return self._following(close, self._window)
 
-    def _to_the_digit(self) -> Finding | None:
-        """One habit of rounding, kept up throughout, that gives every digit that was typed."""
-        window = self._answer.to_the_digit
-        if window.width > _TO_THE_DIGIT * abs(self._answer.value):
-            return None
-        for trail in of_each_habit(self._trail):
-            if finding := self._following(trail.results(self._stage), window):
-                return finding
-        return None
-
     def _following(self, results: list[Branch], window: Span) -> Finding | None:
         # A fault that leaves the key in reach explains nothing.
         away = [each for each in results if not each.span.holds(self._key)]
@@ -141,7 +134,9 @@ class FirstSign:
     def _cancels_out(self) -> bool:
         """Whether the fault leaves the result as it was, and only its rounding moves it."""
         value = self._answer.value
-        results = RoughWork(self._trail.acceptance, self._answers, self._theory).results(self._stage)
+        results = RoughWork(self._trail.acceptance, self._answers, self._theory).results(
+            self._stage
+        )
         return all(abs(each - value) > abs(self._key - value) / 2 for each in results)
 
     def _would_show_elsewhere(self) -> bool:

@@ -52,8 +52,8 @@ class WrittenTrail(Trail):
         for branch in branches:
             faults = self._barred(stage, branch)
             values: list[Number] = [v for end in branch.ends for v in self._as_asked(stage, end)]
-            written += (exactly(value, faults) for value in values)
-        unrounded = [Branch(each.low, each.high, self._barred(stage, each)) for each in branches]
+            written += (branch.between(value, value, faults) for value in values)
+        unrounded = [b.between(b.low, b.high, self._barred(stage, b)) for b in branches]
         most = MOST_BRANCHES // 4
         return list(dict.fromkeys([*_spread(merged(written), most), *_spread(unrounded, most)]))
 
@@ -63,6 +63,8 @@ class TypedTrail(Trail):
 
     That is the commonest way to follow through, so it must never be lost among the other values.
     """
+
+    most_values = MOST_BRANCHES
 
     def _from_right_answer(self, node: str, stage: str) -> list[Branch]:
         settled = self.settled[stage]
@@ -81,8 +83,8 @@ class TypedTrail(Trail):
 
     def _carried(self, stage: str, branches: list[Branch]) -> list[Branch]:
         # Each step that was not asked multiplies the values of those before it.
-        kept = _spread(merged(branches), MOST_BRANCHES)
-        return [Branch(each.low, each.high, self._barred(stage, each)) for each in kept]
+        kept = _spread(merged(branches), self.most_values)
+        return [each.between(each.low, each.high, self._barred(stage, each)) for each in kept]
 
 
 class _HabitTrail(TypedTrail):
@@ -90,6 +92,7 @@ class _HabitTrail(TypedTrail):
 
     rounder: Callable[[float, int], float]
     finer = 0
+    most_values = 4 * MOST_BRANCHES
 
     def _from_right_answer(self, node: str, stage: str) -> list[Branch]:
         return self._carried(stage, [exactly(self._keys[stage])]) + self._as_typed(node, stage)
@@ -97,12 +100,13 @@ class _HabitTrail(TypedTrail):
     _as_typed = _from_wrong_answer = TypedTrail._from_right_answer
 
     def _carried(self, stage: str, branches: list[Branch]) -> list[Branch]:
-        places = self._scheme.carried_places
-        kept = {
-            exactly(self.rounder(each.low, places(stage, each.low) + self.finer), each.faults)
-            for each in branches
-        }
-        return super()._carried(stage, list(kept))
+        kept = []
+        for each in branches:
+            value = self.rounder(
+                each.low, self._scheme.carried_places(stage, each.low) + self.finer
+            )
+            kept.append(each.between(value, value))
+        return super()._carried(stage, kept)
 
 
 def of_each_habit(trail: Trail) -> Iterator[Trail]:

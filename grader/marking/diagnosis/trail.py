@@ -13,6 +13,7 @@ from grader.marking.diagnosis.branches import (
     exactly,
     fault_bits,
     merged,
+    told_apart,
 )
 from grader.marking.precision import cut, neighbours
 from grader.marking.results import Cause
@@ -143,7 +144,7 @@ class Trail:
             return [Branch(*self.theory.values[stage], THEORY)]
         if stage in self.theory.formulas:
             wrong = self.through(self.theory.formulas[stage], node)
-            return [Branch(each.low, each.high, each.faults | THEORY) for each in wrong]
+            return [each.between(each.low, each.high, each.faults | THEORY) for each in wrong]
         return self._by_routes(node)
 
     def through(self, formula: Formula, node: str) -> list[Branch]:
@@ -174,7 +175,7 @@ class Trail:
                 faults = THEORY if node in self.theory.values else 0
                 branches = [exactly(self._data[node], faults)]
             elif stage not in self.settled:
-                branches = self._worked_out(node, stage)
+                branches = told_apart(self._worked_out(node, stage), fault_bits(self._graph)[stage])
             elif self.settled[stage].answer.correct:
                 branches = self._from_right_answer(node, stage)
             else:
@@ -282,7 +283,7 @@ class Trail:
         if branch.low == branch.high and branch.low % 1 == 0:
             return branch
         slack = self._keys["n"] * 0.5 * 10.0 ** -self._scheme.precision.carried_places(1.0)
-        return Branch(branch.low - slack, branch.high + slack, branch.faults)
+        return branch.between(branch.low - slack, branch.high + slack)
 
     def _applied(self, formula: Formula, inputs: list[list[Branch]]) -> list[Branch]:
         families = [LineFamily([])]
@@ -292,14 +293,19 @@ class Trail:
                 inputs[formula.inputs.index(name)] = [exactly(0)]  # the lines supply these
         branches: list[Branch] = []
         for chosen in few_combinations(inputs):
-            points, faults = [], 0
+            points, faults, faulty, sound = [], 0, 0, 0
             for branch in chosen:
                 points.append(branch.ends)
                 faults |= branch.faults
+                faulty |= branch.faulty_steps
+                sound |= branch.sound_steps
+            if faulty & sound:
+                continue
             for lines, line_faults in families:
                 results = sweep_lines(formula, points, lines) if lines else sweep(formula, points)
                 if results:
-                    branches.append(Branch(min(results), max(results), faults | line_faults))
+                    ends = min(results), max(results)
+                    branches.append(Branch(*ends, faults | line_faults, faulty, sound))
         return branches
 
     def _lines(self) -> list[LineFamily]:
@@ -383,7 +389,7 @@ class Trail:
                     # One table may round it down to 2.57, and another up to 2.571.
                     printed = (each for end in branch.ends for each in self._as_asked(stage, end))
                     low, high = span_of((low, high, *printed))
-            widened.append(Branch(low, high, self._barred(stage, branch)))
+            widened.append(branch.between(low, high, self._barred(stage, branch)))
         widened = merged(widened)
         if len(widened) <= MOST_BRANCHES:
             return widened
@@ -401,7 +407,7 @@ class Trail:
 def _coarsened(branches: list[Branch], places: int) -> list[Branch]:
     return merged(
         [
-            exactly(value, branch.faults | THEORY)
+            branch.between(value, value, branch.faults | THEORY)
             for branch in branches
             for end in branch.ends
             for value in neighbours(end, places)
