@@ -11,7 +11,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from grader.rendering.handout import LARGEST_CLASS, in_handout_order
-from grader.store.id_index import _are_running_numbers, index_ids
+from grader.store.id_index import are_running_numbers, index_ids
 from grader.store.identity import fold
 from grader.store.records import Person
 
@@ -29,7 +29,7 @@ def draw_lots(joiners: Sequence[Person], issued: Sequence[Person], seed: str) ->
     if not joiners or _nothing_to_hide(everyone):
         return [Lot(person, f"{seed}/{fold(person.id)}") for person in joiners]
     new, shared = set(joiners), class_seed(everyone, seed)
-    in_order = (person for person in in_handout_order(everyone, seed) if person in new)
+    in_order = (person for person in in_handout_order(everyone) if person in new)
     return [Lot(person, f"{shared}/{at}") for at, person in enumerate(in_order, len(issued))]
 
 
@@ -37,10 +37,10 @@ def class_seed(people: Sequence[Person], seed: str) -> str:
     """The seed, tied to this class, so that the seed alone does not remake its solutions."""
     if _nothing_to_hide(people):
         return seed
-    buckets = list(index_ids(people, seed).buckets)
+    buckets = list(index_ids(people).buckets)
     return f"{seed}/{sha256(str(buckets).encode()).hexdigest()}"
 
 
 def _nothing_to_hide(people: Sequence[Person]) -> bool:
     """Whether the class gets no handout, or has ids that only count it."""
-    return len(people) > LARGEST_CLASS or _are_running_numbers(people)
+    return len(people) > LARGEST_CLASS or are_running_numbers(people)

@@ -121,7 +121,7 @@ def publish(
             page.student.person.id: own.handout_entry
             for page, own in zip(pages, written, strict=True)
         }
-        handout = handout_page(folder.templates, folder.title, students, entries, folder.seed)
+        handout = handout_page(folder.templates, folder.title, students, entries)
         write_file(folder.path / HANDOUT, handout)
     elif "html" in edition.formats:
         # One from when the class was smaller would turn the newcomers away.

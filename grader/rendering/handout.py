@@ -50,20 +50,19 @@ def handout_page(
     title: str,
     students: Sequence[Student],
     entries: Mapping[str, bytes],
-    seed: str,
 ) -> str:
     """The handout as HTML, from each student's entry by their id."""
     # The roster's order would say whose each sheet is, even among those who share a version.
     codes = {student.person: student.code for student in students}
-    people = sorted(in_handout_order(list(codes), seed), key=codes.__getitem__)
+    people = sorted(in_handout_order(list(codes)), key=codes.__getitem__)
     prompt = id_prompt(templates.wording, people)
-    packed = pack_handout(prompt, index_ids(people, seed), [entries[each.id] for each in people])
+    packed = pack_handout(prompt, index_ids(people), [entries[each.id] for each in people])
     return templates.render("handout.html", title=title, prompt=prompt, packed=packed)
 
 
-def in_handout_order(people: Sequence[Person], seed: str) -> list[Person]:
+def in_handout_order(people: Sequence[Person]) -> list[Person]:
     """The class as the index first mentions them. Any other order would say more than the index."""
-    mentioned = (place for places in index_ids(people, seed).buckets.values() for place in places)
+    mentioned = (place for places in index_ids(people).buckets.values() for place in places)
     places = dict.fromkeys((*mentioned, *range(len(people))))
     return [people[place] for place in places if place is not None]
 

@@ -71,16 +71,16 @@ def _hash(spelt: str) -> _IdHash:
     return _IdHash(int.from_bytes(digest[:6]), int.from_bytes(digest[6:12]))
 
 
-def index_ids(people: Sequence[Person], seed: str) -> IdIndex:
-    """An index in which each person's ids give their place in `people`. `seed` is kept secret."""
+def index_ids(people: Sequence[Person]) -> IdIndex:
+    """An index in which each person's ids give their place in `people`."""
     owners = _owners(people)
     spelling = _loosest_spelling(owners)
     sheets = {spelling.of(identifier): sheet for identifier, sheet in owners.items()}
-    crowds = [] if _are_running_numbers(people) else _crowds(sheets)
-    decoys = _decoys(crowds, sheets, seed)
+    crowds = [] if are_running_numbers(people) else _crowds(sheets)
+    decoys = _decoys(crowds, sheets)
     size = 2 ** round(math.log2(_BUCKETS_PER_ID * len(decoys | sheets)))
     hidden = {identifier for crowd in crowds for identifier in crowd}
-    if not _are_running_numbers(people) and any(spelling.of(p.id) not in hidden for p in people):
+    if not are_running_numbers(people) and any(spelling.of(p.id) not in hidden for p in people):
         size = min(size, _most_buckets(people) or size)
     slots: defaultdict[int, dict[int, int | None]] = defaultdict(dict)
     for identifier, sheet in (decoys | sheets).items():
@@ -119,7 +119,7 @@ def _numbers(people: Sequence[Person]) -> list[str]:
     return numbers if all(0 < len(number) < 20 for number in numbers) else []
 
 
-def _are_running_numbers(people: Sequence[Person]) -> bool:
+def are_running_numbers(people: Sequence[Person]) -> bool:
     """Whether the ids only count the class from 1, and so are no secret."""
     return sorted(map(int, _numbers(people))) == list(range(1, len(people) + 1))
 
@@ -141,16 +141,17 @@ def _crowds(sheets: Mapping[str, int | None]) -> list[list[str]]:
     return [crowd for crowd in hundreds.values() if len(crowd) >= _CROWD]
 
 
-def _decoys(
-    crowds: list[list[str]], sheets: Mapping[str, int | None], seed: str
-) -> dict[str, int | None]:
+def _decoys(crowds: list[list[str]], sheets: Mapping[str, int | None]) -> dict[str, int | None]:
     """Every number in a crowd's hundred, each with the sheet of one of that crowd."""
     decoys = {}
     for crowd in crowds:
+        hashes = {real: _hash(real).slot for real in crowd}
         for ending in range(100):
             decoy = f"{crowd[0][:-2]}{ending:02}"
-            # Chosen so that a late joiner moves few decoys, which would give those away.
-            _, chosen = min((_hash(f"{seed}/{decoy}/{real}"), real) for real in crowd)
+            # The real id with the nearest hash. It needs no secret, since the ids that share a
+            # sheet are all near each other, and they are the same ones every week.
+            own = _hash(decoy).slot
+            _, chosen = min((own ^ hashed, real) for real, hashed in hashes.items())
             decoys[decoy] = sheets[chosen]
     return decoys
 

@@ -33,7 +33,7 @@ def make(tmp_path):
 
 def impostors(people):
     """For each person, a false id that opens their sheet."""
-    index = index_ids(people, "1")
+    index = index_ids(people)
     return [
         Person(str(next(n for n in count(5_000_000) if index.sheet_of(str(n)) == place)), "Nobody")
         for place in range(len(people))

@@ -52,7 +52,7 @@ def made(tmp_path_factory):
     sheet.write_bytes(sheet_page(templates, exercise_texts, assignment, students[0]).encode())
     files = StudentFiles(None, assignment, Edition(("html",), "a4"))
     entries = {each.person.id: OwnFiles(files, each).handout_entry(None) for each in students}
-    page = handout_page(templates, assignment.title, students, entries, folder.seed)
+    page = handout_page(templates, assignment.title, students, entries)
     handout.write_bytes(page.encode())
     public = [public_sheet(exercise_texts, assignment, student) for student in students]
     return SimpleNamespace(sheet=sheet, handout=handout, public=public, folder=folder)

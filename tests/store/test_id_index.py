@@ -31,30 +31,43 @@ CLASS = Random(1).sample(range(1_000_000, 9_999_999), 300)
     ],
 )
 def test_every_real_id_opens_its_own_sheet(people):
-    index = index_ids(people, "seed")
+    index = index_ids(people)
     for place, person in enumerate(people):
         assert {index.sheet_of(each) for each in person.ids} == {place}
 
 
 def test_one_id_in_a_hundred_opens_and_the_same_ones_every_week():
     tried = range(3_000_000, 3_020_000)
-    false = opening(index_ids(numbered(CLASS), "week 1"), tried)
+    false = opening(index_ids(numbered(CLASS)), tried)
     assert 0.005 < len(false) / len(tried) < 0.02
-    with_a_joiner = index_ids(numbered([5_555_555, *CLASS[::-1]]), "week 2")
+    with_a_joiner = index_ids(numbered([5_555_555, *CLASS[::-1]]))
     assert opening(with_a_joiner, false) == false
 
 
 def test_other_spellings_do_not_tell_a_real_id_from_a_false_one():
-    index = index_ids(numbered(CLASS), "seed")
+    index = index_ids(numbered(CLASS))
     for false in opening(index, range(3000)):
         assert index.sheet_of(f"00{false}") == index.sheet_of(f"{false}@example.com") is not None
 
 
 def test_short_numbers_are_outnumbered_by_false_ones():
     real = range(103, 1000, 30)
-    assert len(opening(index_ids(numbered(real), "seed"), range(1000))) > 8 * len(real)
+    assert len(opening(index_ids(numbered(real)), range(1000))) > 8 * len(real)
 
 
 def test_a_run_of_numbers_does_not_show():
     hundred = range(2024100, 2024200)
-    assert opening(index_ids(numbered(hundred[20:50]), "seed"), hundred) == set(hundred)
+    assert opening(index_ids(numbered(hundred[20:50])), hundred) == set(hundred)
+
+
+def test_the_ids_that_share_a_sheet_do_not_say_which_is_real():
+    hundred = range(2024100, 2024200)
+    real = Random(1).sample(hundred, 8)
+    index = index_ids(numbered(real))
+    sheets = [index.sheet_of(str(n)) for n in hundred]
+    alike = 0
+    for false in set(hundred) - set(real):
+        swapped = [false if index.sheet_of(str(false)) == at else n for at, n in enumerate(real)]
+        other = index_ids(numbered(swapped))
+        alike += [other.sheet_of(str(n)) for n in hundred] == sheets
+    assert alike > 4 * len(real)
