@@ -9,7 +9,11 @@ from typing import NamedTuple
 
 from grader.marking.acceptance import Acceptance
 from grader.marking.diagnosis.answer import is_narrow
-from grader.marking.diagnosis.theories import about_early_rounding, could_be_rounding
+from grader.marking.diagnosis.theories import (
+    about_early_rounding,
+    could_be_rounding,
+    is_far_behind_a_probability,
+)
 from grader.marking.diagnosis.trail import Trail
 from grader.marking.precision import cut, magnitude, neighbours
 from grader.marking.results import Cause
@@ -41,9 +45,10 @@ def expected_answers(acceptance: Acceptance, stage: str) -> Iterator[ExpectedAns
         cause = Cause("decimal_slip", (stage,), facts={"power": power})
         yield ExpectedAnswer(cause, point(key * 10.0**power))
     for theory in about_early_rounding(acceptance, (stage,)):
-        if not theory.formulas:
+        if not theory.formulas and not is_far_behind_a_probability(theory, graph.stages[stage]):
             for value in by_early_rounding(graph, keys, stage, theory.coarse):
-                if could_be_rounding(acceptance, theory, stage, value):
+                possible = acceptance.limits(stage).holds(value)
+                if possible and could_be_rounding(acceptance, theory, stage, value):
                     yield ExpectedAnswer(theory.cause, point(value))
 
 

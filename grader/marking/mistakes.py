@@ -7,7 +7,8 @@ them by a search, or a wrong option stands for them. Their feedback can quote th
     miscopied_value     column ("x" or "y"), row (from 1), printed, copied
     two_point_line      x1, y1, x2, y2
     total_slip          total: the student's; the cause's stage says which total it is
-    rounded_too_early   places; the cause's stages are the values that were rounded
+    rounded_too_early   places; the cause's stages are the values that were rounded. It has
+                        neither where several roundings would fit
     too_few_digits      places kept, asked
     decimal_slip        power: the answer is 10**power times what it should be
     impossible_value    low, high: the limits, where there are any

@@ -52,6 +52,8 @@ def explain(
             if stages[stage].within_column
             else what
         )
+    if cause.mistake == "rounded_too_early" and not cause.stages:
+        what = "somewhere"
     sentences.append(exercise_text.say(f"{key}.{what}", **values))
     return joined(sentences), exercise_text.say(f"{key}.next", **values)
 

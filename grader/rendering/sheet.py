@@ -214,6 +214,10 @@ def instructions(exercise_text: ExerciseText) -> list[Paragraph]:
     )
     if coarse and exercise.gives != ():
         sentences.append(exercise_text.say("sheet.carry_whole"))
+        # Nor does a large intercept of three figures fit any slope but the one it came with.
+        along_line = {each for each in stages if exercise.stages[each].sensitivity == "along_line"}
+        if along_line - {"intercept"} and "intercept" in stages:
+            sentences.append(exercise_text.say("sheet.carry_line"))
     # Books differ over the divisor, and the other one loses marks.
     for entry, divided in _DIVIDED.items():
         if not divided.isdisjoint(stages):

@@ -33,6 +33,7 @@ A random wrong value
     Half of the students carry it on. Any id but `impossible_value` is a name. A name is *false*
     unless one of 40 classmates who make that very mistake gets that number, to its digits:
     no marker could name theirs and not this one. A row without a target counts those names as well.
+    Another has values 0.3% to 2% off, carried on, which early rounding could often have given.
 One repeated number
     A round number, a random one or one of the right answers, in every box.
 An answer that does not follow
@@ -96,6 +97,7 @@ REPEATED = "One repeated number: no follow-through"
 UNFOLLOWED = "An answer that does not follow: no follow-through"
 BEYOND = "Beyond sound rounding: not full marks"
 GUESSES = "Guesses 3 to 15% out: marks withheld"
+NEAR = "A value 0.3 to 2% out, and not marked correct: given no name"
 RANDOM_COARSE = "A random wrong value, at a coarse precision: given no name"
 GUESSES_COARSE = "Guesses, at a coarse precision: marks withheld"
 EARLY = "rounded_too_early"
@@ -292,6 +294,16 @@ def random_value(student):
     return {RANDOM: all(student.could_have_made(name, stage) for name in names), UNNAMED: not names}
 
 
+def near_miss(student):
+    rng, stage = student.rng, student.rng.choice(student.ask)
+    value = student.key[stage] * (1 + rng.choice((-1, 1)) * rng.uniform(0.003, 0.02))
+    if stage == "df" or not is_possible(stage, value, student.problem):
+        return {}
+    fault = invented(stage, value)
+    student.hand_in(student.answers(fault), fault)
+    return {NEAR: not student.names} if stage in student.charged else {}
+
+
 def repeated_number(student):
     rng = student.rng
     round_number = rng.choice(("0", "1", "-1", "2", "0.5", "5", "10", "100"))
@@ -399,6 +411,7 @@ TARGET_TRIALS = (
     two_mistakes,
     unasked_step,
     random_value,
+    near_miss,
     repeated_number,
     does_not_follow,
     beyond_rounding,
@@ -462,7 +475,7 @@ def missed(rows):
 
 def table(rows):
     lines = [["Simulated students", "Target", "All", *COLUMNS], ["---"] * (3 + len(COLUMNS))]
-    others = (UNNAMED, RANDOM_COARSE, GUESSES_COARSE, *(f"{name}: named" for name in OTHERS))
+    others = (UNNAMED, NEAR, RANDOM_COARSE, GUESSES_COARSE, *(f"{name}: named" for name in OTHERS))
     for row in (*TARGETS, *others):
         if row in rows:
             cells = (str(rows[row][column]).partition(" of ")[0] for column in COLUMNS)

@@ -98,6 +98,12 @@ def test_a_mean_cut_one_place_finer_makes_every_deviation_a_tie(x, y, syy, sxy):
     assert correct(Problem(x, y), "sxy", sxy)
 
 
+def test_a_mean_cut_two_places_finer_makes_ties_in_a_finer_table():
+    problem = Problem((1, 2, 3, 4, 5, 6, 7), (64, 42, 59, 52, 86, 90, 91))
+    # ȳ is kept as 69.14285, and each deviation is rounded to four places.
+    assert correct(problem, "syy", "2356.869", {"mean_y": "69.14285"})
+
+
 def test_three_figures_of_a_line_through_years_give_sound_answers():
     figures = Precision(figures=3)
     x, y = (2000, 2007, 2013, 2014, 2015, 2020, 2024), (178, 145, 114, 94, 129, 69, 33)

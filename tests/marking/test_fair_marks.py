@@ -13,11 +13,13 @@ from grader.lms.expected_windows import ExpectedWindows
 from grader.marking.acceptance import Acceptance
 from grader.marking.precision import Precision
 from grader.marking.scheme import Scheme
-from grader.regression.problem import Problem
+from grader.regression.problem import Inference, Problem
+from grader.rendering.document import plain
 from grader.rendering.exercise_text import ExerciseText
 from grader.rendering.feedback import feedback_text
 from grader.rendering.maths.numerals import Numerals
 from grader.rendering.screening import screening_notes
+from grader.rendering.sheet import instructions
 from grader.rendering.templates import Templates
 from tests.marking.test_diagnosis import FOLLOWS, RISING, mark, outline
 
@@ -225,3 +227,29 @@ def test_a_median_for_the_mean_is_named_whichever_route_r_takes():
     problem = Problem((1, 5, 7, 8, 9, 12, 14, 16), (56, 53, 80, 72, 58, 70, 76, 87))
     sheet = "mean_x=8.5 mean_y=69 r=0.614 slope=2.45 intercept=48.175"
     assert outline(sheet, problem=problem)["mean_x"] == "median_for_mean 0"
+
+
+@pytest.mark.parametrize("slope", ["", "slope=1.595"])
+def test_nothing_follows_from_one_step_taken_both_rightly_and_wrongly(slope):
+    problem = Problem((4, 5, 6, 13, 17, 19, 20), (49, 44, 58, 60, 68, 88, 67))
+    # About 14, Sxx gives r = 0.802. 0.767 needs that Sxx in the slope, and the right one in sx.
+    assert outline(f"mean_x=14 r=0.802 {slope}", problem=problem)["r"] == FOLLOWS
+    assert mark(f"mean_x=14 r=0.767 {slope}", problem).stages["r"].credit == 0
+
+
+def test_a_table_value_of_two_decimals_follows_only_as_it_is_printed():
+    problem = Problem((), (), {"n": 10, "r": Decimal("0.5")}, table=False, inference=Inference())
+    # With 9 degrees of freedom the critical r is 0.602.
+    assert outline("df=9 r_critical=0.60", problem=problem)["r_critical"] == FOLLOWS
+    assert outline("df=9 r_critical=0.61", problem=problem)["r_critical"] == "wrong 0"
+
+
+def test_a_sheet_of_three_figures_says_to_keep_the_line_as_a_pair():
+    def told(*ask, **precision):
+        exercise = replace(load_exercise("study-hours", ask), precision=Precision(**precision))
+        text = ExerciseText(exercise, Templates().wording, Numerals())
+        return "both unrounded" in plain(instructions(text)[0].text)
+
+    assert told("slope", "intercept", "prediction", figures=3)
+    assert not told("slope", "intercept", figures=3)
+    assert not told("slope", "intercept", "prediction")

@@ -47,6 +47,8 @@ class Finding(NamedTuple):
     formula: Formula | None = None
     # Where the fault is only in writing the answer down, the value that was meant.
     meant: Branch | None = None
+    # For one that follows on, the `faulty_steps` and `sound_steps` of every way in which it does.
+    steps: tuple[int, int] = (0, 0)
 
 
 def nameable(branches: list[Branch], answer: NumericAnswer) -> list[Branch]:
@@ -105,7 +107,13 @@ def following(
 ) -> Finding | None:
     """A sound step from a faulty value."""
     branch = best_fit(results, window, needing)
-    return Finding(0, (), branch.faults, branch.span) if branch else None
+    if branch is None:
+        return None
+    faulty, sound = branch.faulty_steps, branch.sound_steps
+    for other in results:
+        if other.meets(window):
+            faulty, sound = faulty & other.faulty_steps, sound & other.sound_steps
+    return Finding(0, (), branch.faults, branch.span, steps=(faulty, sound))
 
 
 def narrow_results(trail: Trail, stage: str, answer: NumericAnswer) -> list[Branch]:

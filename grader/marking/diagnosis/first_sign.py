@@ -6,8 +6,6 @@ from typing import NamedTuple
 from grader.marking.diagnosis.answer import NumericAnswer
 from grader.marking.diagnosis.branches import THEORY, Branch, best_fit
 from grader.marking.diagnosis.findings import (
-    NAMED,
-    SLIP,
     TOO_FEW_DIGITS,
     Finding,
     by_one_habit,
@@ -17,6 +15,7 @@ from grader.marking.diagnosis.findings import (
 )
 from grader.marking.diagnosis.point_trails import WrittenTrail
 from grader.marking.diagnosis.rough_work import RoughWork
+from grader.marking.diagnosis.theories import could_be_rounding, is_far_behind_a_probability
 from grader.marking.diagnosis.trail import Trail
 from grader.marking.results import Cause
 from grader.marking.spans import Span
@@ -81,14 +80,13 @@ class FirstSign:
         finding = self._following(results, self._window)
         if not finding or (self._theory.shows_at and self._cancels_out()):
             return None
-        # One answer cannot tell a fault in an unasked step from early rounding that fits as well.
-        unsure = self._alone and self._plain[self._stage].cost > NAMED
-        return Sign(finding, self._theory.cause, SLIP - NAMED if unsure else 0.0)
+        return Sign(finding, self._theory.cause)
 
     def _of_early_rounding(self, results: list[Branch]) -> Sign | None:
         trail, stage, answer = self._trail, self._stage, self._answer
         everything = trail.results(stage)
-        if not self._could_be_rounding() or not best_fit(everything, self._window, THEORY):
+        believable = could_be_rounding(trail.acceptance, self._theory, stage, answer.value)
+        if not believable or not best_fit(everything, self._window, THEORY):
             return None
         finding = self._closely(results)
         if finding := finding or self._following(
@@ -106,7 +104,7 @@ class FirstSign:
     def _closely(self, results: list[Branch]) -> Finding | None:
         """So many roundings are tried that only a very close match counts."""
         stage, answer, record = self._stage, self._answer, self._stages[self._stage]
-        if not self._stands_out(results) or self._is_far_behind_a_probability():
+        if not self._stands_out(results) or is_far_behind_a_probability(self._theory, record):
             return None
         widest = _NARROW_SHARE * abs(self._key) + _NARROW_UNITS * answer.half_unit
         if self._alone and record.sensitivity == "magnified":
@@ -147,20 +145,3 @@ class FirstSign:
         right = (self._theory.shows_at or frozenset()) - self._plain.keys()
         late = (self._stages[each].sensitivity == "magnified" for each in right)
         return not self._stages[self._stage].steady and any(late)
-
-    def _could_be_rounding(self) -> bool:
-        """Whether a student would recognise early rounding as the cause of this value."""
-        theory, stage, value = self._theory, self._stage, self._answer.value
-        if stage == "r" and "slope" in theory.coarse:
-            return False  # whoever finds r from a rounded slope has typed that slope
-        steady = self._stages[stage].sensitivity == "steady"
-        far = steady and abs(value - self._key) > 0.15 * abs(self._key)
-        possible = self._trail.acceptance.limits(stage).holds(value)
-        # Σx² − n·x̄² is the exception, since it can make anything of a rounded mean.
-        return bool(theory.formulas) or (not far and possible)
-
-    def _is_far_behind_a_probability(self) -> bool:
-        """A p-value moves so fast with t that some earlier rounding would fit any value."""
-        record = self._stages[self._stage]
-        inputs = (name for route in record.routes for name in route.inputs)
-        return record.typed_as == "probability" and self._theory.coarse.keys().isdisjoint(inputs)

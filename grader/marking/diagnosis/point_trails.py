@@ -16,6 +16,12 @@ from grader.regression.stages.line import (
     COEFFICIENTS,
 )
 
+# How a value is shortened, and to how many places more than are asked. Nine leaves it whole.
+_HABITS: tuple[tuple[Callable[[float, int], float], int], ...] = (
+    *((round, finer) for finer in (9, 0, 1, 2)),
+    *((cut, finer) for finer in (0, 1, 2)),
+)
+
 
 class WrittenTrail(Trail):
     """The same trail, holding only the separate values that the student can have written down.
@@ -29,7 +35,7 @@ class WrittenTrail(Trail):
         return self._carried(stage, values + self._faulty_yet_right(node, stage))
 
     def _from_wrong_answer(self, node: str, stage: str) -> list[Branch]:
-        answer, faults, matched, formula, meant = self.settled[stage]
+        answer, faults, matched, formula, meant, _ = self.settled[stage]
         values = {answer.value, *self._as_asked(stage, answer.value)}
         if matched:
             results = self.through(formula, node) if formula else self.results(node)
@@ -111,7 +117,7 @@ class _HabitTrail(TypedTrail):
 
 def of_each_habit(trail: Trail) -> Iterator[Trail]:
     """The trail of one who keeps every digit, and of those who round or cut at each place."""
-    for rounder, finer in ((round, 9), *product((round, cut), range(3))):
+    for rounder, finer in _HABITS:
         again = _HabitTrail.retracing(trail)
         again.rounder, again.finer = rounder, finer
         yield again

@@ -98,8 +98,11 @@ class _Diagnosis:
         of_one_variable = bool(self._stages[first].variable)
         if self._plain.cost > NAMED or not of_one_variable or len(self._wrong) < _ENOUGH_FOLLOW:
             self._try(NAMED, theories.about_the_dataset(acceptance, roots))
+        before = self._best.cost
         self._try(NAMED, theories.about_unasked_steps(acceptance.graph, frozenset(answers)))
-        self._try(SLIP, theories.about_early_rounding(acceptance, roots))
+        # A fault in a step that nobody saw is no surer than early rounding that fits as well.
+        cost = NAMED if self._best.cost < before else SLIP
+        self._try(cost, theories.about_early_rounding(acceptance, roots, cost))
         if any(finding.cost >= SLIP for finding in self._best.findings.values()):
             self._try(guesses.SEEN_TOTAL, guesses.seen_total_slips(acceptance, answers))
             self._try(guesses.GUESS, guesses.guesses(acceptance, answers))
@@ -265,7 +268,8 @@ class _Diagnosis:
                 finding = following(carried, answer.follows, THEORY)
             elif stage in self._within_sight(theory):
                 sign = FirstSign(trail, self._answers, self._plain.findings, stage).among(results)
-                finding, cost = (sign.finding, cost + sign.doubt) if sign else (None, cost)
+                finding = sign.finding if sign else None
+                cost += sign.doubt if sign else 0
             else:
                 return None
             if finding:
@@ -319,9 +323,8 @@ class _Diagnosis:
             faults |= FROM_IMPOSSIBLE
         if finding.cost and _trivial(self._stages[stage], answer.value):
             faults |= FROM_TRIVIAL
-        trail.settle(
-            stage, Settled(answer, faults, finding.matched, finding.formula, finding.meant)
-        )
+        found = finding.matched, finding.formula, finding.meant, finding.steps
+        trail.settle(stage, Settled(answer, faults, *found))
 
 
 def _explanation(walk: Iterable[tuple[str, Finding]]) -> Explanation:

@@ -126,7 +126,9 @@ def about_unasked_steps(graph: Graph, answered: frozenset[str]) -> tuple[Theory,
     )
 
 
-def about_early_rounding(acceptance: Acceptance, wrong: Collection[str]) -> Iterator[Theory]:
+def about_early_rounding(
+    acceptance: Acceptance, wrong: Collection[str], cost: float = SLIP
+) -> Iterator[Theory]:
     """Some of the steps behind the wrong answers, rounded to fewer places than sound work keeps."""
     graph, keys = acceptance.graph, acceptance.keys
     groups = _rounded_together(graph, frozenset(wrong))
@@ -142,7 +144,7 @@ def about_early_rounding(acceptance: Acceptance, wrong: Collection[str]) -> Iter
         for group in dict.fromkeys((means, *zip(means, strict=True))) if means else ():
             cause = Cause("rounded_too_early", group, facts={"places": places})
             coarse = dict.fromkeys(group, places)
-            yield Theory(cause, SLIP, None, formulas=FROM_THE_MEANS, coarse=coarse)
+            yield Theory(cause, cost, None, formulas=FROM_THE_MEANS, coarse=coarse)
         moved = {step for step in changed if places < sound[step]}
         rounded = (tuple(step for step in group if step in moved) for group in groups)
         for group in dict.fromkeys(filter(None, rounded)):
@@ -150,7 +152,23 @@ def about_early_rounding(acceptance: Acceptance, wrong: Collection[str]) -> Iter
             # A calculator's line may be rounded for one answer alone. A mean is rounded for all.
             early = any(graph.stages[step].sensitivity == "direct" for step in group)
             binding = None if early else frozenset[str]()
-            yield Theory(cause, SLIP, binding, coarse=dict.fromkeys(group, places))
+            yield Theory(cause, cost, binding, coarse=dict.fromkeys(group, places))
+
+
+def could_be_rounding(acceptance: Acceptance, theory: Theory, stage: str, value: float) -> bool:
+    """Whether a student would recognise a theory of early rounding as the cause of this value."""
+    if stage == "r" and "slope" in theory.coarse:
+        return False  # whoever finds r from a rounded slope has typed that slope
+    key = acceptance.keys[stage]
+    steady = acceptance.graph.stages[stage].sensitivity == "steady"
+    # Σx² − n·x̄² is the exception, since it can make anything of a rounded mean.
+    return bool(theory.formulas) or not (steady and abs(value - key) > 0.15 * abs(key))
+
+
+def is_far_behind_a_probability(theory: Theory, stage: Stage) -> bool:
+    """A p-value moves so fast with t that some earlier rounding would come near any value."""
+    inputs = (name for route in stage.routes for name in route.inputs)
+    return stage.typed_as == "probability" and theory.coarse.keys().isdisjoint(inputs)
 
 
 @cache

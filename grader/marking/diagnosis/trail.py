@@ -77,6 +77,8 @@ class Settled(NamedTuple):
     formula: Formula | None = None
     # Where the fault was only in writing it down, the value that was meant.
     meant: Branch | None = None
+    # The `faulty_steps` and `sound_steps` that it shows to have been taken.
+    steps: tuple[int, int] = (0, 0)
 
 
 class LineFamily(NamedTuple):
@@ -179,7 +181,9 @@ class Trail:
             elif self.settled[stage].answer.correct:
                 branches = self._from_right_answer(node, stage)
             else:
-                branches = self._from_wrong_answer(node, stage)
+                steps = self.settled[stage].steps
+                typed = self._from_wrong_answer(node, stage)
+                branches = [Branch(each.low, each.high, each.faults, *steps) for each in typed]
             if stage is not None and stage in self.theory.coarse:
                 branches = _coarsened(branches, self.theory.coarse[stage])
             self._held[node] = branches
@@ -225,7 +229,7 @@ class Trail:
 
     def _from_wrong_answer(self, node: str, stage: str) -> list[Branch]:
         """The typed value, and the fuller digits behind it. The key never stands in for it."""
-        answer, faults, matched, _, meant = self.settled[stage]
+        answer, faults, matched, _, meant, _ = self.settled[stage]
         if stage in MEANS and "n" in self._keys:
             # Σx² − n·x̄² magnifies any slack in a mean, so only what it could have been is kept.
             behind = round(answer.value * self._keys["n"]) / self._keys["n"]
