@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from functools import partial
 from itertools import product, starmap
+from math import sqrt
 
 from grader.marking.precision import bracket, cut, neighbours
 from grader.marking.sound_range import SoundRange
@@ -22,9 +23,11 @@ from grader.marking.spans import (
     sweep,
     sweep_lines,
     uses_line,
+    with_gaps_closed,
 )
 from grader.regression.formula import Formula, Number
 from grader.regression.graph import Graph, Route
+from grader.regression.stages.fit import SSE_FROM_RESIDUALS
 from grader.regression.stages.line import COEFFICIENTS, INTERCEPT, is_far_from_zero
 from grader.regression.stages.summaries import MEANS
 
@@ -126,7 +129,9 @@ class SoundResults:
         if lines and "term" in formula.inputs and "intercept" in self._bounds.typed:
             # Rounded cells jump as the line changes, so the outermost lines do not bound the rest.
             lines += self._written_lines()
-        from_ranges = self._applied(stage, formula, inputs, lines)
+        from_ranges = self._applied(stage, formula, with_gaps_closed(inputs), lines)
+        if formula is SSE_FROM_RESIDUALS and not self._scheme.precision.is_coarse:
+            from_ranges += map(self._with_rounded_residuals, tuple(from_ranges))
         found = [span for span in from_ranges if span.width <= widest]
         if len(found) == len(from_ranges) or self._graph.stages[stage].typed_as == "probability":
             # A calculator takes t with all its digits, so every t that is sound has a sound p.
@@ -142,6 +147,13 @@ class SoundResults:
             if sum(span.width for span in covered) <= self._widest(stage):
                 found += more
         return found
+
+    def _with_rounded_residuals(self, sse: Span) -> Span:
+        """Room for the rounding of each fitted value and each square, whichever the line."""
+        n, unit = self._keys["n"], 10.0 ** -self._scheme.precision.carried_places(1.0)
+        # Half a unit moves e² by |e| units, and Σ|e| is at most √(n·SSE).
+        slack = self._bounds.number(unit * (sqrt(n * float(sse.high)) + n / 2))
+        return Span(sse.low - slack, sse.high + slack)
 
     def _too_many_to_list(self, stage: str, spans: list[Span]) -> list[Span]:
         """The parts of a route's wide spans that sound results fill, at a coarse precision.
@@ -195,7 +207,7 @@ class SoundResults:
         ]
         ends = {end for span in found for end in span}
         finer = {value for end in ends for value in self._bounds.roundings("slope", end)}
-        return self._written_at(node) + joined_spans([*found, *map(point, finer)])
+        return joined_spans([*self._written_at(node), *found, *map(point, finer)])
 
     def _applied(
         self, stage: str, formula: Formula, inputs: list[list[Span]], lines: list[_Family]

@@ -1,8 +1,10 @@
 """Spans of numbers, and what a formula makes of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product, starmap
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import pairwise, product, starmap
 from math import prod
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from grader.regression.formula import Formula, Number
@@ -79,15 +81,36 @@ def sweep(formula: Formula, inputs: Sequence[Points]) -> list[Number]:
 
 
 def few_combinations(inputs: Sequence[list[Item]]) -> Iterator[tuple[Item, ...]]:
-    """One from each list in every way, but from only the fronts of the lists if that is too many.
-
-    Only crossing one list with another multiplies the work, so a lone one is tried whole.
-    """
+    """One from each list in every way, but from only the fronts of the lists if that is too many."""
     lists = list(inputs)
-    while prod(map(len, lists)) > max(_MOST_COMBINATIONS, *map(len, lists)):
+    while not _are_few(lists):
         longest = max(range(len(lists)), key=lambda at: len(lists[at]))
         lists[longest] = lists[longest][: len(lists[longest]) // 2]
     return product(*lists)
+
+
+def with_gaps_closed(inputs: Sequence[list[Span]]) -> list[list[Span]]:
+    """Lists of ordered spans, with their smallest gaps closed until all can be combined."""
+    lists = [list(spans) for spans in inputs]
+    if _are_few(lists):
+        return lists
+    gaps = sorted(
+        ((after.low - before.high) / max(abs(after.low), abs(before.high)), which, after.low)
+        for which, spans in enumerate(lists)
+        for before, after in pairwise(spans)
+    )
+    for _, which, low in gaps:
+        spans = lists[which]
+        at = bisect_left(spans, low, key=attrgetter("low"))
+        spans[at - 1 : at + 1] = [Span(spans[at - 1].low, spans[at].high)]
+        if _are_few(lists):
+            break
+    return lists
+
+
+def _are_few(lists: Sequence[Sized]) -> bool:
+    """Only crossing one list with another multiplies the work, so a lone one may be any length."""
+    return prod(map(len, lists)) <= max(_MOST_COMBINATIONS, *map(len, lists))
 
 
 def uses_line(formula: Formula) -> bool:

@@ -75,7 +75,7 @@ def unit(value):
 
 def written(value, places, ties=ROUND_HALF_UP):
     # Thirteen figures shed the float noise that would hide a tie, or make 1e-15 of a zero.
-    figures = 13 if abs(value) < 1e7 else 16
+    figures = 13 if abs(value) < 1e7 else 14
     shown = Decimal(f"{value:.{figures}g}" if abs(value) > 1e-11 else 0)
     if -shown.as_tuple().exponent > places:
         shown = shown.quantize(Decimal(1).scaleb(-places), ties)

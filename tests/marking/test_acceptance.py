@@ -177,6 +177,20 @@ def test_a_table_of_residuals_may_use_a_cut_slope_and_all_of_its_intercept():
     assert correct(problem, "sse", "350.395", earlier)
 
 
+def test_rounded_fitted_values_may_take_sse_below_the_least_there_is():
+    x, y = (1997, 2003, 2006, 2008, 2011, 2015, 2018, 2022), (168, 125, 125, 82, 107, 86, 61, 38)
+    # SSE is 1150.5. The fitted values are 9644.892 − 4.7492x, each to three places.
+    earlier = {"r": "-0.9499", "slope": "-4.749", "intercept": "9644.892"}
+    assert correct(Problem(x, y), "sse", "1150.464", earlier)
+    assert not correct(Problem(x, y), "sse", "1150.2", earlier)
+
+
+def test_no_sound_slope_is_lost_among_many_roundings_of_the_means():
+    problem = Problem((32889, 39210, 40144, 54037, 63346, 70714), (188, 175, 160, 189, 80, 61))
+    earlier = {"mean_x": "50056.66667", "mean_y": "142.167", "r": "-0.851", "slope": "-0.0032167"}
+    assert correct(problem, "intercept", "303.186", earlier)
+
+
 def test_a_coarse_slope_may_go_into_the_working_with_a_digit_more():
     x, y = (1995, 2004, 2005, 2007, 2010, 2020, 2023), (55, 65, 57, 67, 75, 81, 91)
     problem, line = Problem(x, y, {"predict_at": 2006}), {"slope": "1.28", "intercept": "-2492.64"}

@@ -15,6 +15,7 @@ _SSE_ROUTES = routes(
     lambda syy, r_squared: syy * (1 - r_squared),
 )
 
+SSE_FROM_RESIDUALS = _SSE_ROUTES[0]
 _SSE_REARRANGED = routes(
     lambda sum_yy, intercept, sum_y, slope, sum_xy: sum_yy - intercept * sum_y - slope * sum_xy,
     lambda syy, slope, sxx: syy - slope**2 * sxx,
