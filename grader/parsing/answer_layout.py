@@ -21,6 +21,7 @@ from grader.parsing.answer_lines import (
     stage_named,
 )
 from grader.parsing.answer_rows import ANSWER_WORD, BARE_NUMBER, Cells, pieces_in
+from grader.parsing.labels import LETTERED_PART
 from grader.parsing.numbers import LONGEST, read_number
 from grader.parsing.points import count_of_points
 from grader.parsing.qualifiers import qualifier_in
@@ -177,8 +178,8 @@ def _label_within(section: _Section, label: str) -> str:
     problem = printed["problem"] if printed else None
     if problem and (section.is_comment or problem == heading.split()[-1]):
         return label
-    if lettered := re.match(r"(\d+)[a-z]\)", label):
-        return label if lettered[1] == heading.split()[-1] else f"{heading}: {label}"
+    if lettered := LETTERED_PART.match(label):
+        return label if lettered["problem"] == heading.split()[-1] else f"{heading}: {label}"
     if label[0].isdigit():
         restates = label.partition(".")[0] == heading and not BARE_NUMBER.fullmatch(label)
         return label if restates else f"{heading}.{label}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.parsing.asides import LEVEL
 from grader.parsing.equation import read_equation
-from grader.parsing.labels import Labels
+from grader.parsing.labels import LETTERED_PART, Labels
 from grader.parsing.numbers import read_number
 from grader.parsing.reading import Unreadable
 from grader.parsing.vocabulary import Vocabulary, label_words, spellings_of
@@ -49,9 +49,8 @@ NUMBERED = re.compile(
     re.I,
 )
 # A problem's number and a letter for its question, before an answer: "1a)", "1(a)" or "1a:".
-LETTERED = re.compile(
-    r"(?:[Qq] ?)?(?P<problem>\d{1,2})"
-    r"(?:\.?\(?(?P<closed>[a-z])\)[.:]?|(?P<open>[a-h])[.:] )\s*(?=\S)"
+_LETTERED = re.compile(
+    rf"(?:[Qq] ?)?(?:{LETTERED_PART.pattern}[.:]?|(?P<open>\d{{1,2}}[a-h])[.:] )\s*(?=\S)"
 )
 _SEPARATOR = re.compile(r":- |:=|[-=]{1,2}>|[=:≈~→⇒＝：]|\b(?:is|equals|was)\b")
 _WORD = r"[^\W\d][\w\u0300-\u036f'’^-]{0,30}"
@@ -128,7 +127,7 @@ def stage_named(label: str) -> str | None:
 
     A lone letter other than r names nothing here: it may as well be an option.
     """
-    words = re.sub(r"^\d{1,2}[a-z]\)", "", label[:200]).lstrip("0123456789.) ")
+    words = LETTERED_PART.sub("", label[:200], 1).lstrip("0123456789.) ")
     if len(words) < 2 or not words[0].isalpha():
         return "r" if words == "r" else None
     place = _any_stage().places((words,))[0]
@@ -180,7 +179,7 @@ def _starts_another(before: str, gap: str, after: str) -> bool:
         place, next_place = (int(question_number(n).rpartition(".")[2]) for n in (this, following))
         if next_place == place + 1 and (gap != " " or _is_complete(piece.text)):
             return True
-    if LETTERED.match(before) and (LETTERED.match(after) or _COUNTED_OFF.match(after)):
+    if _LETTERED.match(before) and (_LETTERED.match(after) or _COUNTED_OFF.match(after)):
         return True
     if (who := IDENTITY.match(after)) and after[who.end() :].lstrip().startswith((":", "=")):
         return not IDENTITY.fullmatch(f"{before.split()[-1]} {who[0]}")
@@ -217,8 +216,8 @@ def _read_piece(typed: str) -> AnswerPiece:
         spaced = typed[who.end(1) : who.start(2)] == " "
         if not spaced or not (_SEPARATOR.search(text) or " " in text):
             return AnswerPiece(label, text.strip())
-    if numbered := LETTERED.match(typed):
-        number = f"{numbered['problem']}{numbered['closed'] or numbered['open']})"
+    if numbered := _LETTERED.match(typed):
+        number = f"{numbered['open'] or numbered['problem'] + numbered['letter']})"
     elif numbered := NUMBERED.match(typed):
         number = question_number(numbered)
     else:

@@ -13,10 +13,10 @@ _REMEMBERED = 10_000
 # Words that make another quantity of the one beside them: "adjusted R²", "the slope's error".
 _DERIVED = frozenset(("adj", "adjusted", "squared", "numerator", "denominator"))
 _SPREAD = frozenset(("err", "error", "deviation"))
-# These do so wherever they stand: "slope under H0", "critical r".
-_SUPPOSED = re.compile(r"h[01a]|null|hypothe[st]\w+|critical")
-# "2c)" is the third question of problem 2.
-_LETTERED = re.compile(r"(\d{1,2})\.?\(?([a-z])\)(.*)", re.DOTALL)
+# These do so wherever they stand: "slope under H0", "critical r". A bare "ha" is the hectare.
+_SUPPOSED = re.compile(r"\b(?:h0|under h[1a]|null|hypothe[st]\w+|critical)\b")
+# "2c)" is the third question of problem 2. In "3(r)" and "1(x)", the letter is a symbol.
+LETTERED_PART = re.compile(r"(?P<problem>\d{1,2})\.?\(?(?P<letter>[a-q])\)")
 _NUMBERED = re.compile(
     r"\W*(?:(?:q|question|problem|part|answer|response) ?)?"
     r"(\d{1,3})(?:[.) _-]*(\d{1,3}))?(?!\d)(.*)",
@@ -145,12 +145,8 @@ class Labels:
         return not (spelt or _NUMBERED.fullmatch(label.strip()) or self._asked_in(label))
 
     def _read(self, label: str, letters_first: bool = False) -> _Place:
-        if lettered := _LETTERED.fullmatch(label.strip()):
-            problem, letter, rest = int(lettered[1]), lettered[2], lettered[3]
-            # With one problem, "4a) slope" is a part of question 4, and its words say which.
-            if problem > len(self._vocabularies) == 1:
-                return self._named(rest, [0])
-            label = f"{problem}.{ord(letter) - ord('a') + 1} {rest}"
+        if lettered := LETTERED_PART.match(label.strip()):
+            return self._lettered(lettered, letters_first)
         numbered = _NUMBERED.fullmatch(label.strip())
         # A form numbers its questions in its own way, so the sheet's words outrank a number.
         if question_key := self._asked_in(numbered[3] if numbered else label):
@@ -176,6 +172,20 @@ class Labels:
         if stage not in yields or by_number is None:
             return self._named(rest, [problem - 1])
         return by_number
+
+    def _lettered(self, part: re.Match[str], letters_first: bool) -> _Place:
+        """No sheet prints such letters, so any words after one outrank it."""
+        problem, rest = int(part["problem"]), part.string[part.end() :]
+        if question_key := self._asked_in(rest):
+            return question_key
+        if not 1 <= problem <= len(self._vocabularies):
+            # With one problem, "4a) slope" is a part of question 4.
+            return self._named(rest, [0]) if len(self._vocabularies) == 1 else "unknown"
+        named = self._named(rest, [problem - 1])
+        if not isinstance(named, str) and named[1] not in ("a", "b"):
+            return named
+        question = ord(part["letter"]) - ord("a") + 1
+        return self._read(f"{problem}.{question} {rest}", letters_first)
 
     def _asked_in(self, label: str) -> QuestionKey | None:
         """The one question that the label quotes: in full, with more after it, or cut short."""
@@ -259,7 +269,7 @@ def _names_another_quantity(words: list[str], run: set[int], stage: str) -> bool
     first, last = min(run), max(run)
     beside = {*words[max(first - 1, 0) : first], *words[last + 1 : last + 2]}
     changing = _DERIVED | _SPREAD if stage in COEFFICIENTS else _DERIVED
-    if stage in (*COEFFICIENTS, "r") and any(map(_SUPPOSED.fullmatch, words)):
+    if stage in (*COEFFICIENTS, "r") and _SUPPOSED.search(" ".join(words)):
         return True
     return bool(beside & changing) or words[first - 1 : last + 1] == ["x", "intercept"]
 

@@ -27,7 +27,11 @@ ASK = ("slope", "intercept", "r_squared", "residual", "slope_se", "t", "p_value"
         ("residual squared", None),
         ("slope under H0", None),
         ("hypothesised value of the slope", None),
+        ("slope under Ha", None),
+        ("slope (t/ha)", "slope"),
+        ("intercept in kg per ha", "intercept"),
         ("1b)", "intercept"),
+        ("1b) slope of the line", "slope"),
         ("1(d)", "residual"),
         ("1a) intercept", "intercept"),
         ("4a) slope", "slope"),
@@ -37,6 +41,17 @@ ASK = ("slope", "intercept", "r_squared", "residual", "slope_se", "t", "p_value"
 def test_a_label_is_not_taken_for_a_stage_that_it_only_mentions(label, stage):
     (place,) = Labels([Vocabulary(ask=ASK)]).places((label,))
     assert place == ((0, stage) if stage else "unknown")
+
+
+def test_the_words_of_a_form_outrank_its_letters():
+    headers = "2a) Intercept of the line", "2b) My estimate of the slope", "2d)", "3a) slope"
+    places = Labels([Vocabulary(ask=ASK)] * 2).places(headers)
+    assert places == [(1, "intercept"), (1, "slope"), (1, "residual"), "unknown"]
+
+
+def test_a_symbol_in_brackets_is_no_lettered_part():
+    [(label, text)] = pairs_in_rows([["Q3(r) 0.9"]])
+    assert Labels([Vocabulary(ask=("slope", "r"))]).place([(label, text)]).has(0, "r")
 
 
 def labels_in(text):
