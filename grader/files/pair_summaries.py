@@ -105,9 +105,10 @@ class _Table:
             for at in range(end, count):
                 if self._is_set_apart(at) or (at == end and at >= count - _FEWEST_ROWS):
                     yield at, slice(0, end)
+        # Nobody heads a table with a summary and gives no sign of it.
         for start in range(1, min(_MOST_SUMMARIES, count - _FEWEST_ROWS) + 1):
             for at in range(start):
-                if self._is_set_apart(at) or start == 1:
+                if self._is_set_apart(at):
                     yield at, slice(start, count)
         # The first of a table's subtotals.
         sums = zip(*map(accumulate, self._columns), strict=True)

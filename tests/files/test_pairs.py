@@ -139,6 +139,10 @@ def test_a_pair_at_the_means_is_a_pair_where_nothing_sets_it_apart(tmp_path):
     assert read(tmp_path, "n,x,y\nA,1,2\nD,3,5\nB,2,5\nC,6,8\n").x == (1, 3, 2, 6)
 
 
+def test_a_first_pair_that_the_others_add_up_to_is_a_pair(tmp_path):
+    assert read(tmp_path, "x,y\n1,2\n-3,-4\n1,2\n3,4\n").x == (1, -3, 1, 3)
+
+
 def test_rows_can_be_named_in_a_table_that_runs_across(tmp_path):
     table = "town,A,B,C\nage,9,8,6\nscore,2.5,3,-1.25\nhours,1,2,4\n"
     assert read(tmp_path, table, x="hours", y="score") == ("hours", "score", X, Y)
