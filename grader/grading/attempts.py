@@ -11,7 +11,7 @@ from grader.grading.answers import AnswerReader
 from grader.grading.rulings import UNDECIDED
 from grader.grading.sheet_marks import SheetMarks, Work
 from grader.lms.fetched import is_fetched
-from grader.marking.results import ProblemMarks
+from grader.marking.results import ProblemMarks, StageMark
 from grader.parsing.labels import Labels, QuestionKey, SheetAnswers
 from grader.store.records import Student, Submission
 from grader.store.submissions import Stored, joint_reference, with_answers
@@ -82,6 +82,16 @@ class Attempt:
         return any(m.verdict == "missing" for each in self.marks for m in each.stages.values())
 
     @property
+    def answered(self) -> dict[QuestionKey, StageMark]:
+        """The marks of the questions that it does not leave blank."""
+        return {
+            QuestionKey(at, stage): mark
+            for at, marks in enumerate(self.marks)
+            for stage, mark in marks.stages.items()
+            if mark.verdict != "missing"
+        }
+
+    @property
     def references(self) -> tuple[str, ...]:
         """Those of its parts, and of the submissions that it corrects."""
         return (*(part.reference for part in self.parts), *self.corrects)
@@ -111,12 +121,7 @@ class Attempt:
         )
 
     def leaves_out_any_of(self, other: "Attempt") -> bool:
-        pairs = zip(self.marks, other.marks, strict=True)
-        return any(
-            mark.verdict == "missing" != theirs.stages[stage].verdict
-            for ours, theirs in pairs
-            for stage, mark in ours.stages.items()
-        )
+        return bool(other.answered.keys() - self.answered.keys())
 
     def at_most(self) -> float:
         """Its score if every answer that was not read were right."""

@@ -251,7 +251,7 @@ class _Grading:
             # What is unreadable under one header may be plain under the right one.
             shifted = [*shifted_row_reviews(marker.folder, marker.reader.labels, student, attempt)]
             found += shifted or self._unread(attempt)
-            found += self._in_parts(attempt) or self._on_the_choice(attempt)
+            found += self._on_the_choice(attempt)
             found += holds.on_handing_in(marker.folder, policy, student, self._attempts, attempt)
         if policy.settings.late.per_day and policy.days_late(student, attempt) is None:
             found.append(holds.unknown_lateness(policy, student, attempt))
@@ -292,8 +292,12 @@ class _Grading:
         return list(holds.in_parts(self._marker.folder, student, attempt, others))
 
     def _on_the_choice(self, attempt: Attempt) -> Iterator[Review]:
+        in_parts = self._in_parts(attempt)
+        yield from in_parts
         if rival := self._rival(attempt):
             other, why = rival
+            if in_parts and attempt.answered.keys().isdisjoint(other.answered):
+                return  # it is one of the parts
             reason = (
                 f"this attempt {why}. It scores {self._score(attempt):g} of "
                 f"{self._marker.out_of:g}, and {other.source} scored {self._score(other):g}"

@@ -19,7 +19,7 @@ from grader.folder import AssignmentFolder
 from grader.grading.attempts import Attempt
 from grader.grading.fixed_choices import FixedChoices
 from grader.grading.rulings import Rulings
-from grader.lms.systems import lms_named
+from grader.lms.systems import lms_named, typed_from_paper
 from grader.lms.times import in_lettered_zone
 from grader.parsing.labels import QuestionKey
 from grader.store.history import Facts, FeedbackShown, History
@@ -166,8 +166,11 @@ class Policy:
         untimed = attempt.time is None or (attempt.guessed and attempt.last.bundle)
         if not (self._takes_penalty(student) and untimed):
             return False
-        # Where the LMS flags late work, its silence means that the work was on time.
         sent = attempt.last
+        # Paper is typed in after the due date as a rule, by someone who saw what came late.
+        if typed_from_paper(sent) and not attempt.guessed:
+            return False
+        # Where the LMS flags late work, its silence means that the work was on time.
         if attempt.late or (sent.account and lms_named(sent.system).flags_late_work):
             return False
         ruled = self.terms(student).days_late is not None

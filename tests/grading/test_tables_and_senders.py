@@ -7,6 +7,7 @@ import pytest
 from xlsxwriter import Workbook
 
 from grader.files.tables import read_table
+from grader.lms import paper
 from tests.courses import (
     CLASS,
     INES,
@@ -135,6 +136,14 @@ def test_work_with_no_time_is_not_on_time_until_the_instructor_says(course, loos
     assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: 4}, ["no_times"])
     assert course.follow(*marks.reviews).scores == {WEI: 5, OLGA: 4}
     assert course.grade(given(WEI, OLGA, NOOR)).scores == {WEI: 5, OLGA: 4, NOOR: "?"}
+
+
+def test_paper_is_on_time_unless_the_instructor_who_collected_it_says(course):
+    course.set(*PENALTY, "students.osorok.days_late = 2")
+    rows = (course.row(m, m.login, m.name, m.section, course.code(m)) for m in (WEI, OLGA))
+    marks = course.grade(workbook([(*paper.HEADER, *STAGES), *rows]))
+    assert (marks.scores, marks.reviews) == ({WEI: 5, OLGA: 4}, [])
+    assert "have no late penalty: 1" in marks.said
 
 
 def test_accepting_marks_does_not_waive_a_penalty(course):
@@ -299,6 +308,28 @@ def test_answers_that_came_in_parts_are_not_lost(course):
     marks = course.grade(course.table(first, second, *again))
     assert (marks.scores, kinds(marks)) == ({WEI: "?", OLGA: 4}, ["in_parts"])
     assert course.follow(*marks.reviews).scores == {WEI: 5, OLGA: 4}
+
+
+def test_parts_hide_no_whole_attempt_that_scored_more(course):
+    parts = course.row(WEI)[:2], course.row(WEI, mean_x="")[:3]
+    marks = course.grade(course.table(course.row(WEI), *parts))
+    assert kinds(marks) == ["in_parts", "other_attempt"]
+    assert "row 3" in marks.reviews[0]["reason"]
+    course.run("settle", "hw", "other_attempt", "count")
+    assert course.grade().scores == {WEI: 5}
+
+
+def test_a_part_that_has_yet_to_be_read_is_not_lost(course):
+    marks = course.grade(course.table([WEI.login, "about nine"], course.row(WEI, mean_x="")))
+    assert kinds(marks) == ["in_parts"]
+    assert kinds(course.follow(*marks.reviews)) == ["unreadable_answer"]
+
+
+def test_a_photo_is_no_part_of_earlier_work(course):
+    course.set('feedback = "hint"')
+    course.grade(write_files("first", {"wzhao.txt": course.text(WEI)}))
+    marks = course.grade(write_files("second", {"wzhao.jpg": b"\xff\xd8\xff"}))
+    assert kinds(marks) == ["no_answers", "other_attempt"]
 
 
 @pytest.mark.parametrize(

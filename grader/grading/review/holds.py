@@ -15,6 +15,8 @@ from grader.store.outcomes import Action, Review
 from grader.store.records import Student
 from grader.store.submissions import fingerprint
 
+_NOT_YET_JUDGED = ("unreadable", "unmarked")
+
 
 def on_handing_in(
     folder: AssignmentFolder,
@@ -144,28 +146,23 @@ def in_parts(
     folder: AssignmentFolder, student: Student, counted: Attempt, others: Sequence[Attempt]
 ) -> Iterator[Review]:
     """Attempts that share no question may be one piece of work. The `others` have been marked."""
-    answered = set(_answered(counted))
-    found: dict[QuestionKey, str] = {}
-    for other in reversed(others):
-        theirs = _answered(other)
-        if answered.isdisjoint(theirs) and any(mark.credit for mark in theirs.values()):
-            answered.update(theirs)
-            found |= {question: mark.typed for question, mark in theirs.items()}
+    found: dict[QuestionKey, StageMark] = {}
+    sources = []
+    for other in reversed(others) if counted.answered else ():
+        theirs = other.answered
+        may_earn = any(mark.credit or mark.verdict in _NOT_YET_JUDGED for mark in theirs.values())
+        if may_earn and theirs.keys().isdisjoint([*counted.answered, *found]):
+            found |= theirs
+            sources.append(other.source)
     if found:
         texts = folder.exercise_texts
-        rest = {texts[at].label(stage): typed for (at, stage), typed in found.items()}
-        reason = f"this leaves out {', '.join(rest)}, which they handed in separately."
+        rest = {texts[at].label(stage): mark.typed for (at, stage), mark in found.items()}
+        reason = (
+            f"this leaves out {', '.join(rest)}, which they handed in separately "
+            f"({'; '.join(sources)})."
+        )
         join = Action("to mark them together", ("submissions", counted.reference, "answers"), rest)
         yield about("in_parts", counted, student, reason, join, accept(counted))
-
-
-def _answered(attempt: Attempt) -> dict[QuestionKey, StageMark]:
-    return {
-        QuestionKey(at, stage): mark
-        for at, marks in enumerate(attempt.marks)
-        for stage, mark in marks.stages.items()
-        if mark.verdict != "missing"
-    }
 
 
 def _name(ruling: Action) -> str:

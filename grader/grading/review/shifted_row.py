@@ -44,10 +44,11 @@ def shifted_row_reviews(
         if round(best - score, 6):
             texts = folder.exercise_texts
             meant = {texts[at].label(stage): text for (at, stage), text in moved.items()}
+            listed = (f"{k} blank" if v == _BLANK else f"{k} = {v[:30]}" for k, v in meant.items())
             reason = (
                 f"from {next(iter(meant))} on, the answers may be under the wrong headers, as when "
                 f"a cell is lost or added. The row scores {score:g} of {out_of:g} as it stands, "
-                f"and {best:g} as {', '.join(f'{k} = {v[:30]}' for k, v in meant.items())}."
+                f"and {best:g} with {', '.join(listed)}."
             )
             move = Action(
                 "to move the answers", ("submissions", attempt.reference, "answers"), meant
