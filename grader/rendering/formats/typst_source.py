@@ -75,8 +75,7 @@ def _calls(wording: Wording, blocks: Sequence[Block]) -> Iterator[str]:
             raw_data = False
         tabulates = raw_data and isinstance(block, Question) and block.tabulated
         raw_data = raw_data and not tabulates
-        call = _block(wording, block, tabulates)
-        yield f"{call[:-1]}sticky: true)" if _is_read_for(block, following) else call
+        yield _block(wording, block, tabulates, sticky=_is_read_for(block, following))
 
 
 def _is_read_for(block: Block, following: Block | None) -> bool:
@@ -89,7 +88,7 @@ def _is_note(block: Block) -> bool:
     return isinstance(block, Paragraph) and block.role == "note"
 
 
-def _block(wording: Wording, block: Block, tabulates: bool = False) -> str:
+def _block(wording: Wording, block: Block, tabulates: bool = False, sticky: bool = False) -> str:
     """A question `tabulates` if it is the first for which the student draws up a working table."""
     match block:
         case Heading(text, level):
@@ -106,7 +105,8 @@ def _block(wording: Wording, block: Block, tabulates: bool = False) -> str:
             lines = _array(map(typst_string, block.as_text.splitlines()))
             return f"output({_string(block.caption)}, {lines})"
         case Beside(blocks):
-            return "beside" + _array(f"layout.{_block(wording, each)}" for each in blocks)
+            calls = [f"layout.{_block(wording, each)}" for each in blocks]
+            return "beside" + _array([*calls, "sticky: true"] if sticky else calls)
         case Question(number, _, stage, prompt, units, options):
             # Within the prompt, so that an instructor's own print.typ shows the points too.
             worth = block.points.replace(" ", "\N{NO-BREAK SPACE}")
