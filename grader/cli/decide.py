@@ -119,6 +119,16 @@ def attempts(folder: Path, ids: tuple[str, ...], number: str, by: Decider, no_gr
 @decide.command()
 @folder_argument
 @_students_argument
+@click.argument("days")
+@decision_options
+def late(folder: Path, ids: tuple[str, ...], days: str, by: Decider, no_grade: bool) -> None:
+    """Say how many DAYS late students were; 0 waives the penalty."""
+    make(folder, proposals.set_days_late(_students(folder, ids), _number(days)), by, no_grade)
+
+
+@decide.command()
+@folder_argument
+@_students_argument
 @click.option("--remove", is_flag=True, help="Have the assignment count for them again.")
 @decision_options
 def excuse(folder: Path, ids: tuple[str, ...], remove: bool, by: Decider, no_grade: bool) -> None:

@@ -195,6 +195,18 @@ def test_a_students_page_makes_every_decision(course):
     assert "Stop excusing" in press(client, page, "Excuse them").text
 
 
+def test_who_was_late_can_be_said_on_their_page_or_by_command(course):
+    course.set("due = 2999-01-01 12:00:00Z", "late.per_day = 0.1")
+    client = signed_in(course.app)
+    page = soup(client.get(f"{HW}/students/wzhao"))
+    page = press(client, page, "Save the days late", days_late="2")
+    assert scores(course)[WEI] == 3
+    assert press(client, page, "Save the days late", days_late="1.5").find(role="alert")
+    for days, score in (("1", 3.5), ("none", 4)):
+        course.run("decide", "late", "hw", WEI.login, days)
+        assert scores(course)[WEI] == score
+
+
 def test_a_mark_is_refused_if_the_answer_has_changed_meanwhile(course):
     client = signed_in(course.app)
     page = soup(client.get(f"{HW}/students/wzhao"))

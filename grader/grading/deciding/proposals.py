@@ -69,6 +69,11 @@ def allow_attempts(students: Sequence[Student], attempts: float | None) -> Propo
     return _for_each(students, "attempts", attempts, words)
 
 
+def set_days_late(students: Sequence[Student], days: float | None) -> Proposal:
+    words = "Lateness by the times" if days is None else f"Days late: {days:g},"
+    return _for_each(students, "days_late", days, words)
+
+
 def excuse(students: Sequence[Student], excused: bool = True) -> Proposal:
     return _for_each(students, "excused", excused or None, "Excusal" if excused else "No excusal")
 

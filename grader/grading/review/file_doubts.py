@@ -22,7 +22,7 @@ _FEWEST_SUSPECTS = 3
 _MOST_QUOTED = 6
 _FOR_A_ZIP = "Give the LMS's present list of submissions with their times as the gradebook."
 _FOR_A_TABLE = "Give times as 2027-01-31 14:05, under the header Timestamp, and grade it again."
-_FOR_ANY = "`grader decide rule DIR students.ID.days_late N` says how late one student was."
+_FOR_ANY = "If you know who was late, first say so on their page, or with grader decide late."
 
 # How one attempt bears on whether its file is for this assignment:
 #   own      a sheet code, or most of its numbers and more than one, show that it is
@@ -333,8 +333,8 @@ class FileDoubts:
             sent = pairs[0][1].last
             advice = [_FOR_A_ZIP] if sent.account else [] if sent.bundle else [_FOR_A_TABLE]
             reason = (
-                "It came after the due date, and does not say when the work was handed in, so the "
-                f"late penalty cannot be taken. {' '.join((*advice, _FOR_ANY))} "
+                "It was first read after the due date, and does not say when the work was handed "
+                f"in, so the late penalty cannot be taken. {' '.join((*advice, _FOR_ANY))} "
                 f"Students held: {len(students)}."
             )
             actions = [_rule(file, "accept_times", "to take all of it as on time")]

@@ -116,6 +116,7 @@ def show(student_id: str) -> str:
             terms=policy.terms(student),
             own=policy.exceptions(student),
             own_due=_in_class_time(policy.exceptions(student).due, policy.settings.time_zone),
+            has_penalty=bool(policy.settings.late.per_day),
             closed=policy.closed(student),
             scores=[marked.marker.marks(student, each).score for each in result.attempts],
             late=[policy.seems_late(student, each) for each in result.attempts],
@@ -205,6 +206,14 @@ def extend(student_id: str) -> Response:
 def attempts(student_id: str) -> Response:
     return _decide(
         student_id, lambda _, student: proposals.allow_attempts([student], _number("attempts"))
+    )
+
+
+@blueprint.post("/<student_id>/late")
+@allow(Role.INSTRUCTOR)
+def late(student_id: str) -> Response:
+    return _decide(
+        student_id, lambda _, student: proposals.set_days_late([student], _number("days_late"))
     )
 
 
