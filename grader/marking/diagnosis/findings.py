@@ -143,7 +143,9 @@ def by_one_habit(trail: Trail, stage: str, answer: NumericAnswer, needing: int) 
 
 
 def _from_typed(trail: Trail, formula: Formula) -> bool:
-    """Whether each input was typed, or else comes straight from the data."""
+    """Whether some input was typed, and each of the others comes straight from the data."""
+    if trail.settled.keys().isdisjoint(formula.inputs):
+        return False
     graph = trail.acceptance.graph
     steps = set(formula.inputs) - graph.known - trail.settled.keys()
     return graph.can_use(formula) and all(graph.stages[s].sensitivity == "direct" for s in steps)
