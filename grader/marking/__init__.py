@@ -4,6 +4,7 @@
 
 1. `acceptance` says which are correct: those near the key, and those that sound rounding reaches.
    `sound_range` bounds the latter. Where that range is wide, `sound_results` lists what lies in it.
+   `rearranged` adds what other books' formulas give.
 2. `diagnosis` finds the simplest account of the others.
 3. `verdicts` turns that account into credit.
 

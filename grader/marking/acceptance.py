@@ -7,6 +7,7 @@ from functools import cache
 from math import sqrt
 
 from grader.marking.precision import bracket
+from grader.marking.rearranged import rearranged_results
 from grader.marking.scheme import Scheme
 from grader.marking.sound_range import SoundRange
 from grader.marking.sound_results import SoundResults
@@ -199,7 +200,9 @@ class Acceptance:
     def _rearranged_answers(self, stage: str) -> list[Span]:
         if not self.graph.stages[stage].rearranged:
             return []
-        return self._rounded_or_cut(stage, self._sound_results().rearranged(stage))
+        return self._rounded_or_cut(
+            stage, rearranged_results(self._sound_range(), self.keys, stage)
+        )
 
     def _rounded_or_cut(self, stage: str, results: list[Span]) -> list[Span]:
         places = self.scheme.precision_of(stage).places

@@ -7,11 +7,10 @@ have written down, and the slope and the intercept go as a pair.
 
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
-from functools import partial
 from itertools import product, starmap
 from math import sqrt
 
-from grader.marking.precision import bracket, cut, neighbours
+from grader.marking.precision import bracket, neighbours
 from grader.marking.sound_range import SoundRange
 from grader.marking.spans import (
     Coefficients,
@@ -89,34 +88,6 @@ class SoundResults:
             else:
                 self._results[node] = [self._bounds.span(node)]
         return self._results[node]
-
-    def rearranged(self, stage: str) -> list[Span]:
-        """What other books' formulas give, each from values that were all treated alike."""
-        least, most = self._graph.stages[stage].limits_in(self._keys)
-        results = [
-            result
-            for formula in self._graph.stages[stage].rearranged
-            if self._keys.keys() >= set(formula.inputs)
-            for values in set(zip(*map(self._each_habit, formula.inputs), strict=True))
-            for result in sweep(formula, [(value,) for value in values])
-        ]
-        return [point(result) for result in set(results) if least <= result <= most]
-
-    def _each_habit(self, name: str) -> tuple[Number, ...]:
-        """A value as it is taken by one who keeps it, copies their answer, rounds, or cuts."""
-        key = self._key(name)
-        if name == "cell":
-            return key, *(partial(self._as_asked, way) for way in (1, 0, 1, 2))
-        if name in self._bounds.known:
-            return (key,) * 5
-        if name in self._bounds.typed:
-            return key, *(self._bounds.as_typed(name),) * 4
-        return key, key, *self._bounds.as_asked(name, key)
-
-    def _as_asked(self, way: int, value: Number) -> Number:
-        """A value inside a formula, with a tie broken down, with it broken up, or cut."""
-        places = self._scheme.precision.carried_places(value)
-        return (*neighbours(value, places), cut(value, places))[way]
 
     def _by_route(self, stage: str, route: Route, widest: float) -> list[Span]:
         """The route's results from ranges where these are narrow, and otherwise from points."""

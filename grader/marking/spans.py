@@ -81,7 +81,7 @@ def sweep(formula: Formula, inputs: Sequence[Points]) -> list[Number]:
 
 
 def few_combinations(inputs: Sequence[list[Item]]) -> Iterator[tuple[Item, ...]]:
-    """One from each list in every way, but from only the fronts of the lists if that is too many."""
+    """One from each list in every way, but only from their fronts if that is too many."""
     lists = list(inputs)
     while not _are_few(lists):
         longest = max(range(len(lists)), key=lambda at: len(lists[at]))

@@ -88,10 +88,7 @@ class FirstSign:
         believable = could_be_rounding(trail.acceptance, self._theory, stage, answer.value)
         if not believable or not best_fit(everything, self._window, THEORY):
             return None
-        finding = self._closely(results)
-        if finding := finding or self._following(
-            by_one_habit(trail, stage, answer, THEORY), self._window
-        ):
+        if finding := self._closely(results) or self._to_the_digit():
             return Sign(finding, self._theory.cause)
         finding = self._following(everything, answer.as_asked)
         if not finding or self._stages[stage].sensitivity != "magnified":
@@ -115,6 +112,10 @@ class FirstSign:
             close = [each for each in written if each.high - each.low <= widest]
         return self._following(close, self._window)
 
+    def _to_the_digit(self) -> Finding | None:
+        results = by_one_habit(self._trail, self._stage, self._answer, THEORY)
+        return self._following(results, self._window)
+
     def _following(self, results: list[Branch], window: Span) -> Finding | None:
         # A fault that leaves the key in reach explains nothing.
         away = [each for each in results if not each.span.holds(self._key)]
@@ -131,11 +132,10 @@ class FirstSign:
 
     def _cancels_out(self) -> bool:
         """Whether the fault leaves the result as it was, and only its rounding moves it."""
+        rough = RoughWork(self._trail.acceptance, self._answers, self._theory)
         value = self._answer.value
-        results = RoughWork(self._trail.acceptance, self._answers, self._theory).results(
-            self._stage
-        )
-        return all(abs(each - value) > abs(self._key - value) / 2 for each in results)
+        error = abs(self._key - value)
+        return all(abs(each - value) > error / 2 for each in rough.results(self._stage))
 
     def _would_show_elsewhere(self) -> bool:
         """Whether a fault that moved this late answer would have moved a right one as well.

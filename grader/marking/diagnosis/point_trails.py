@@ -101,16 +101,14 @@ class _HabitTrail(TypedTrail):
     most_values = 4 * MOST_BRANCHES
 
     def _from_right_answer(self, node: str, stage: str) -> list[Branch]:
-        return self._carried(stage, [exactly(self._keys[stage])]) + self._as_typed(node, stage)
-
-    _as_typed = _from_wrong_answer = TypedTrail._from_right_answer
+        typed = super()._from_right_answer(node, stage)
+        return self._carried(stage, [exactly(self._keys[stage])]) + typed
 
     def _carried(self, stage: str, branches: list[Branch]) -> list[Branch]:
         kept = []
         for each in branches:
-            value = self.rounder(
-                each.low, self._scheme.carried_places(stage, each.low) + self.finer
-            )
+            places = self._scheme.carried_places(stage, each.low) + self.finer
+            value = self.rounder(each.low, places)
             kept.append(each.between(value, value))
         return super()._carried(stage, kept)
 

@@ -100,13 +100,19 @@ class _Diagnosis:
             self._try(NAMED, theories.about_the_dataset(acceptance, roots))
         before = self._best.cost
         self._try(NAMED, theories.about_unasked_steps(acceptance.graph, frozenset(answers)))
-        # A fault in a step that nobody saw is no surer than early rounding that fits as well.
-        cost = NAMED if self._best.cost < before else SLIP
+        # A fault in a summary that nobody saw is no surer than early rounding that fits as well.
+        cost = NAMED if self._best.cost < before and self._blames_a_summary() else SLIP
         self._try(cost, theories.about_early_rounding(acceptance, roots, cost))
         if any(finding.cost >= SLIP for finding in self._best.findings.values()):
             self._try(guesses.SEEN_TOTAL, guesses.seen_total_slips(acceptance, answers))
             self._try(guesses.GUESS, guesses.guesses(acceptance, answers))
         return self._best
+
+    def _blames_a_summary(self) -> bool:
+        """Whether the best theory so far is about means, sums or standard deviations."""
+        charged = self._best.charged
+        steps = self._best.findings[charged].causes[0].stages if charged else ()
+        return any(self._stages[step].steady for step in steps)
 
     def _start_from(self, plain: Explanation, way: _Way) -> None:
         self._plain = self._best = plain
