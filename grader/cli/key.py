@@ -35,4 +35,6 @@ def _shown(answer: dict[str, Any]) -> str:
         return "; ".join(f"{line} ({points:g})" for line, points in answer["rubric"].items())
     if isinstance(value, str):
         return f"{exact}  {answer.get('text', '')}".rstrip()
+    if "." in exact and value % 1:
+        return f"{value:.7g}"  # a p-value and its like have no exact form, only forty digits
     return str(exact) if value % 1 == 0 else f"{exact} ≈ {value:.7g}"

@@ -197,3 +197,10 @@ def test_one_seed_gives_each_weeks_sheets_codes_of_their_own(grader, more):
         with open_folder(Path(f"hw{at}")) as folder:
             codes.append({student.code for student in all_students(folder.database)})
     assert codes[0].isdisjoint(codes[1]) and codes[0] == codes[2]
+
+
+def test_the_key_shows_a_p_value_once_and_short(grader):
+    grader("generate", "puzzle-practice", "--students", 1, "--out", "hw", "--format", "md")
+    shown = dict(line.split(" = ", 1) for line in grader("key", "hw").output.split("\n    ")[3:])
+    assert 0 < float(shown["p_value"]) < 1
+    assert len(shown["p_value"]) < 15
