@@ -154,9 +154,11 @@ def _cells(data: bytes, source: str) -> Table:
 def _is_parted_by_spaces(table: Table, lines: list[str]) -> bool:
     """Whether the comma in rows such as "1,5 200" is a decimal mark. Only a header can say."""
     at = next((at for at, line in enumerate(lines) if _COMMA_OR_SPACE.fullmatch(line)), None)
+    if at is None:
+        return False
     pairs = [row for row in table.rows if _holds_a_pair(row)]
     # A row such as "2,950" has no space, so its comma must part the cells.
-    if at is None or not pairs or not all(" " in "".join(row.cells) for row in pairs):
+    if not pairs or not all(" " in "".join(row.cells) for row in pairs):
         return False
     header = next((line for line in reversed(lines[: pairs[0].number - 1]) if line), "")
     if "," in header or len(header.split()) == 2:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from itertools import accumulate, islice
 from statistics import fmean, pstdev, pvariance, stdev, variance
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from grader.errors import DataError
 from grader.files.pair_layout import DataRows, number_in
 from grader.files.tables import Row
-from grader.regression.problem import Figure
+from grader.regression.problem import Figure, places_in
 
 _TOTAL = re.compile(
     r"(?:grand |sub-?|column )?(?:totals?|sums?)\b|.* (?:sub)?total$|[Σ∑](?![^\W\dxy])", re.I
@@ -130,14 +129,14 @@ class _Table:
 
     def summary_kind(self, at: int, others: slice) -> str | None:
         cells = [
-            _Cell(column[at], _places(figures[at]), column[others])
+            _Cell(column[at], places_in(figures[at]), column[others])
             for column, figures in zip(self._columns, self._figures, strict=True)
         ]
         if all(cell.is_total for cell in cells):
             return "totals"
         # A pair may well lie at the means, but then it is written as the others are.
         finer = any(
-            cell.places > max(map(_places, figures[others][:_ROWS_SAMPLED]))
+            cell.places > max(map(places_in, figures[others][:_ROWS_SAMPLED]))
             for cell, figures in zip(cells, self._figures, strict=True)
         )
         all_others = len(cells[0].others) == len(self._rows) - 1
@@ -191,7 +190,3 @@ class _Cell(NamedTuple):
     @property
     def is_between(self) -> bool:
         return min(self.others) < self.value < max(self.others)
-
-
-def _places(figure: Figure) -> int:
-    return -int(figure.as_tuple().exponent) if isinstance(figure, Decimal) else 0

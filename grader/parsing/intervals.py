@@ -93,9 +93,8 @@ def read_probability(text: str) -> Readings | Unreadable:
 
 def read_size(text: str) -> Readings | Unreadable:
     """A critical value, which may be typed with either sign, or with both."""
-    if (both := read_interval(re.sub(r"(?<=\d) or ", " and ", text))) and both.low[
-        0
-    ].value == -both.high[0].value:
+    both = read_interval(re.sub(r"(?<=\d) or ", " and ", text))
+    if both and both.low[0].value == -both.high[0].value:
         return both.high
     readings = read_number(re.sub(_PLUS_OR_MINUS, "", text, count=1).strip())
     if isinstance(readings, Unreadable):

@@ -39,8 +39,11 @@ class Sign(NamedTuple):
     finding: Finding
     cause: Cause
     doubt: float = 0.0
-    # Whether the answer only lies in a wide range of the theory's results.
-    loose: bool = False
+
+    @property
+    def loose(self) -> bool:
+        """Whether the answer only lies in a wide range of the theory's results."""
+        return self.doubt > 0
 
 
 class FirstSign:
@@ -96,7 +99,7 @@ class FirstSign:
         near = abs(answer.value - self._key) <= _NEAR_MISS * abs(self._key)
         # Other roundings would fit as loosely, so none of them is quoted.
         cause = Cause(self._theory.cause.mistake)
-        return Sign(finding, cause, _FOR_A_NEAR_MISS if near else _FOR_A_FAR_MISS, loose=True)
+        return Sign(finding, cause, _FOR_A_NEAR_MISS if near else _FOR_A_FAR_MISS)
 
     def _closely(self, results: list[Branch]) -> Finding | None:
         """So many roundings are tried that only a very close match counts."""

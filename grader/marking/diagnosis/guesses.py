@@ -13,7 +13,7 @@ from grader.marking.diagnosis.trail import Theory
 from grader.marking.results import Cause
 from grader.marking.spans import Span, point
 from grader.regression.formula import Number
-from grader.regression.problem import Figure, divisors
+from grader.regression.problem import Figure, divisors, places_in
 from grader.regression.stages import COEFFICIENTS
 from grader.regression.stages.summaries import TOTALS
 
@@ -148,10 +148,7 @@ def _miscopies(text: str) -> list[float]:
 def _total_slip(acceptance: Acceptance, name: str, total: float, cost: float) -> Iterator[Theory]:
     problem = acceptance.problem
     # A total can have only the decimals that adding its column produces.
-    x, y = (
-        max(-int(Decimal(figure).as_tuple().exponent) for figure in column)
-        for column in (problem.x, problem.y)
-    )
+    x, y = (max(map(places_in, column)) for column in (problem.x, problem.y))
     total = round(total, dict(zip(TOTALS, (x, y, 2 * x, 2 * y, x + y), strict=True))[name])
     if abs(total - acceptance.graph.evaluate(acceptance.keys, (name,))[name]) > 1e-9 * abs(total):
         cause = Cause("total_slip", (name,), facts={"total": total})
