@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from grader.authoring.settings import Settings
-from grader.authoring.settings_files import read_settings
+from grader.authoring.settings_files import assignment_points, read_settings
 from grader.errors import InstructorError
 from grader.parsing.labels import Labels
 from grader.rendering.exercise_text import labels_for
@@ -38,6 +39,11 @@ class AssignmentFolder:
         self.versions = Versions(database)
         self.templates = Templates(path / TEMPLATES)
         self.exercise_texts = self.templates.exercise_texts(self.assignment)
+
+    @cached_property
+    def out_of(self) -> float:
+        """The points for the whole assignment."""
+        return assignment_points(self.assignment, self.settings)
 
     def labels(self) -> Labels:
         """Reads labels in our words, and as this assignment's sheets print them."""

@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.authoring.settings_files import assignment_points
 from grader.errors import DataError, StudentError
 from grader.files.answers import Pairs, parse_answers, take_identity
 from grader.files.atomic import write_file
@@ -71,7 +70,7 @@ def _grade(folder: AssignmentFolder, metadata: Metadata, submission: Path) -> Re
     if results.extra_data.marked:
         # Gradescope hides its own total for as long as the solution is hidden.
         short = folder.exercise_texts[0].numerals.short
-        out_of = short(assignment_points(folder.assignment, folder.settings), 5)
+        out_of = short(folder.out_of, 5)
         total = say("feedback.score", score=short(results.score, 5), out_of=out_of)
         notes.insert(0, total)
     return replace(results, output="\n\n".join(notes))

@@ -8,7 +8,6 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.authoring.settings import Settings
-from grader.authoring.settings_files import assignment_points
 from grader.folder import AssignmentFolder
 from grader.grading.answers import AnswerReader
 from grader.grading.attempts import Attempt
@@ -69,7 +68,7 @@ class Marker:
         self.classmates = [
             Classmates(sheets, at, scheme) for at, scheme in enumerate(folder.schemes)
         ]
-        self.out_of = assignment_points(folder.assignment, folder.settings)
+        self.out_of = folder.out_of
 
     def under(self, settings: Settings) -> "Marker":
         """The marker once a review item's action has been taken. None changes a rule of marking."""

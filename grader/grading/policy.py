@@ -80,7 +80,7 @@ class Policy:
         self.facts = facts
         self.now = now
         self.unattended = unattended
-        self.out_of = sum(each.out_of for each in folder.schemes)
+        self.out_of = folder.out_of
         self._schemes = folder.schemes
         self._roster = roster
         self._versions = folder.versions

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.settings_files import assignment_points, settings_text
+from grader.authoring.settings_files import settings_text
 from grader.authoring.written_settings import written_points
 from grader.errors import InstructorError
 from grader.files.atomic import write_file
@@ -121,7 +121,7 @@ def export_gradescope(path: Path, out: Path | None = None) -> Exported:
 
 def _marked_by_program(folder: AssignmentFolder) -> float:
     """The assignment's points, less those for written answers."""
-    everything = assignment_points(folder.assignment, folder.settings)
+    everything = folder.out_of
     return round(everything - written_points(folder.assignment, folder.settings), 9)
 
 

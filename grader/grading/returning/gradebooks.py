@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from grader.authoring.settings_files import assignment_points
 from grader.errors import InstructorError
 from grader.files.tables import Table
 from grader.folder import AssignmentFolder
@@ -131,7 +130,7 @@ def find_target(
     if gradebook.columns:
         chosen = _choose(gradebook.columns, column, table.source)
     else:
-        own_points = assignment_points(folder.assignment, folder.settings)
+        own_points = folder.out_of
         chosen = gradebook.new_column(column or folder.title, points or own_points)
         alike = (e for e in gradebook.header if _spaced(e).startswith(_spaced(chosen.title)))
         # A second column would have other points, and none of the marks that are there.

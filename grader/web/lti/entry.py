@@ -9,7 +9,6 @@ from pylti1p3.deep_link_resource import DeepLinkResource
 from pylti1p3.lineitem import LineItem
 from pylti1p3.registration import Registration
 
-from grader.authoring.settings_files import assignment_points
 from grader.errors import GraderError
 from grader.folder import open_folder
 from grader.lms.lti_dialects import dialect_of
@@ -144,7 +143,7 @@ def choose(token: str) -> Response:
     if launch.claims.message_type != DEEP_LINKING:
         return _teachers_page(launch, course, user, _noted_activity(launch, course, name))
     with open_folder(site.course.assignment(name)) as folder:
-        title, points = folder.title, assignment_points(folder.assignment, folder.settings)
+        title, points = folder.title, folder.out_of
     resource = DeepLinkResource().set_title(title).set_url(ToolAddresses(site.url).launch)
     due = dialect_of(course.product).due_variable
     resource.set_custom_params({"assignment": name} | ({"due": due} if due else {}))
