@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader.errors import InstructorError
 from grader.generation.distinct import Distinct
 from grader.generation.generator import Generator
-from grader.issuing.lots import Lot, draw_lots
+from grader.issuing.sheet_seeds import SheetSeed, seeds_for_newcomers
 from grader.issuing.student_files import STUDENTS_PER_PROCESS
 from grader.issuing.versions import deal
 from grader.parallel import Progress, Team
@@ -52,17 +52,17 @@ def enrol(
     ]
     if absent and people:
         notes.append(f"students who are not on this roster keep their sheets: {len(absent)}")
-    lots = draw_lots(joiners, [student.person for student in issued], seed)
+    seeded = seeds_for_newcomers(joiners, [student.person for student in issued], seed)
     if versions:
-        new = deal([lot.person for lot in lots], issued, versions)
+        new = deal([each.person for each in seeded], issued, versions)
     else:
-        new = _drawn(lots, issued, generators, team, progress)
+        new = _drawn(seeded, issued, generators, team, progress)
     by_id = {student.person.id: student for student in new}
     return Enrolment([by_id[person.id] for person in joiners], updated, notes)
 
 
 def _drawn(
-    lots: Sequence[Lot],
+    seeded: Sequence[SheetSeed],
     issued: Sequence[Student],
     generators: Sequence[Generator],
     team: Team,
@@ -70,15 +70,15 @@ def _drawn(
 ) -> list[Student]:
     """Each newcomer, with a sheet unlike any classmate's."""
     distinct = [
-        Distinct(generator, (student.problems[at] for student in issued) if lots else ())
+        Distinct(generator, (student.problems[at] for student in issued) if seeded else ())
         for at, generator in enumerate(generators)
     ]
     names = NameRegistry(issued)
-    seeds = [lot.seed for lot in lots]
+    seeds = [each.seed for each in seeded]
     tick = partial(progress, "Drawing data")
     drawn = team.share(partial(_drawer, generators), seeds, STUDENTS_PER_PROCESS, tick)
     new = []
-    for (person, own_seed), problems in zip(lots, drawn, strict=True):
+    for (person, own_seed), problems in zip(seeded, drawn, strict=True):
         admitted = tuple(distinct[at].admit(p, f"{own_seed}/{at}") for at, p in enumerate(problems))
         code = names.code(own_seed, admitted)
         new.append(Student(person, code, admitted, names.stem(person.id, code)))

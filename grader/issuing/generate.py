@@ -26,8 +26,8 @@ from grader.generation.generator import Generator
 from grader.issuing.changes import USE_A_NEW_FOLDER, Mending, mend
 from grader.issuing.edition import next_edition, stored_edition
 from grader.issuing.enrolment import enrol
-from grader.issuing.lots import class_seed
 from grader.issuing.publishing import Published, publish
+from grader.issuing.sheet_seeds import class_seed
 from grader.issuing.student_files import STUDENTS_PER_PROCESS, StudentFiles
 from grader.issuing.versions import plan_make_up, require_count, with_more_versions
 from grader.issuing.workbooks import write_workbooks

@@ -10,7 +10,7 @@ from grader.grading.answers import possible_answers
 from grader.grading.attempts import Attempt
 from grader.grading.outcomes import Marker
 from grader.grading.review import items as review
-from grader.grading.review.neighbours import fitting_assignments
+from grader.grading.review.other_assignments import fitting_assignments
 from grader.parsing.answer_lines import stage_named
 from grader.parsing.labels import QuestionKey
 from grader.regression.stages import COEFFICIENTS, EQUATION

@@ -6,6 +6,6 @@ may have held at each step, each as a `Branch` with the faults behind it. At eac
 
 Some faults show at no one stage: they are in the data, or in a step that was not asked. Each of
 those is a `Theory`, proposed by `theories` or `guesses`, and the walk is repeated under it.
-`first_sign` says whether an answer is evidence enough for it. The account of the whole sheet that
+`evidence` says whether an answer is evidence enough for it. The account of the whole sheet that
 costs least is the one believed.
 """

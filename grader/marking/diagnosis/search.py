@@ -17,6 +17,7 @@ from grader.marking.diagnosis.branches import (
     best_fit,
     fault_bits,
 )
+from grader.marking.diagnosis.evidence import Evidence, EvidenceCheck
 from grader.marking.diagnosis.findings import (
     NAMED,
     SLIP,
@@ -27,7 +28,6 @@ from grader.marking.diagnosis.findings import (
     following,
     narrow_results,
 )
-from grader.marking.diagnosis.first_sign import FirstSign, Sign
 from grader.marking.diagnosis.point_trails import WrittenTrail, of_each_habit
 from grader.marking.diagnosis.rough_work import RoughWork
 from grader.marking.diagnosis.trail import Settled, Theory, Trail
@@ -258,7 +258,7 @@ class _Diagnosis:
             binding &= theory.binding
         findings: dict[str, Finding] = {}
         cost, charged, confirmations = theory.cost, None, 0
-        sign: Sign | None = None
+        evidence: Evidence | None = None
         for stage in self._order:
             answer = self._answers[stage]
             if answer.correct:
@@ -269,13 +269,14 @@ class _Diagnosis:
             plain, results = self._plain.findings[stage], narrow_results(trail, stage, answer)
             if charged:
                 # After a loose fit, a second answer that has no other account may be one too.
-                loose = sign and sign.loose and plain.cost >= SLIP
+                loose = evidence and evidence.loose and plain.cost >= SLIP
                 carried = trail.results(stage) if loose else results
                 finding = following(carried, answer.follows, THEORY)
             elif stage in self._within_sight(theory):
-                sign = FirstSign(trail, self._answers, self._plain.findings, stage).among(results)
-                finding = sign.finding if sign else None
-                cost += sign.doubt if sign else 0
+                check = EvidenceCheck(trail, self._answers, self._plain.findings, stage)
+                evidence = check.among(results)
+                finding = evidence.finding if evidence else None
+                cost += evidence.doubt if evidence else 0
             else:
                 return None
             if finding:
@@ -299,7 +300,7 @@ class _Diagnosis:
             self._settle(trail, stage, finding)
             if finding.faults & THEORY and charged is None:
                 charged = stage
-                cause = sign.cause if sign else theory.cause
+                cause = evidence.cause if evidence else theory.cause
                 finding = finding._replace(causes=(cause, *finding.causes))
             findings[stage] = finding
         fitting = [

@@ -17,8 +17,8 @@ from grader.student.graded_sheets import PracticeLimits
 from grader.student.practice_session import PracticeSession, begin
 from grader.web.access import Role, allow
 from grader.web.site import current_site
-from grader.web.student.accepting import wants_json
 from grader.web.student.identity import admit, current_student, student_with_link
+from grader.web.student.json_requests import wants_json
 from grader.web.student.sheet_pages import as_json, serve_sheet
 from grader.web.student.studies import Studies
 

@@ -11,10 +11,10 @@ from grader.web.access import Role, allow
 from grader.web.site import current_site
 from grader.web.staff.deciding import class_cache
 from grader.web.student import course_pages
-from grader.web.student.accepting import wants_json
 from grader.web.student.classroom import Classroom
 from grader.web.student.course_links import is_listed
 from grader.web.student.identity import admit, student_with_link
+from grader.web.student.json_requests import wants_json
 from grader.web.student.sheet_pages import as_json, as_one_file, serve_sheet
 from grader.web.student.visit import Visit
 from grader.web.student.waiting import NotYetMarked

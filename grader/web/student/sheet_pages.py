@@ -7,7 +7,7 @@ from grader.errors import StudentError
 from grader.rendering.link_page import RefusedAnswers
 from grader.store.replies import HandIn, Refusal
 from grader.web.security import SHEET_POLICY
-from grader.web.student.accepting import wants_json
+from grader.web.student.json_requests import wants_json
 from grader.web.student.visit import BlanksError, Visit
 
 # No sheet has this many questions, and reading a label takes time.

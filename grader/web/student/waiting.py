@@ -11,7 +11,7 @@ from grader.grading.sheet_marks import SheetMarks
 from grader.store.records import Student
 from grader.store.roster import Roster
 from grader.web import jobs
-from grader.web.student.accepting import wants_json
+from grader.web.student.json_requests import wants_json
 
 
 class NotYetMarked(Exception):

@@ -16,21 +16,23 @@ from grader.store.identity import fold
 from grader.store.records import Person
 
 
-class Lot(NamedTuple):
+class SheetSeed(NamedTuple):
     """A newcomer, and the seed of their sheet."""
 
     person: Person
     seed: str
 
 
-def draw_lots(joiners: Sequence[Person], issued: Sequence[Person], seed: str) -> list[Lot]:
-    """A lot for each newcomer, in the order in which they must be given their sheets."""
+def seeds_for_newcomers(
+    joiners: Sequence[Person], issued: Sequence[Person], seed: str
+) -> list[SheetSeed]:
+    """A seed for each newcomer, in the order in which they must be given their sheets."""
     everyone = [*issued, *joiners]
     if not joiners or _nothing_to_hide(everyone):
-        return [Lot(person, f"{seed}/{fold(person.id)}") for person in joiners]
+        return [SheetSeed(person, f"{seed}/{fold(person.id)}") for person in joiners]
     new, shared = set(joiners), class_seed(everyone, seed)
     in_order = (person for person in in_handout_order(everyone) if person in new)
-    return [Lot(person, f"{shared}/{at}") for at, person in enumerate(in_order, len(issued))]
+    return [SheetSeed(person, f"{shared}/{at}") for at, person in enumerate(in_order, len(issued))]
 
 
 def class_seed(people: Sequence[Person], seed: str) -> str:

@@ -33,7 +33,7 @@ _NEAR_MISS = 0.02
 _FOR_A_NEAR_MISS, _FOR_A_FAR_MISS = 0.5, 0.95
 
 
-class Sign(NamedTuple):
+class Evidence(NamedTuple):
     """The first answer that a theory explains, and what doubt adds to the theory's cost."""
 
     finding: Finding
@@ -46,7 +46,7 @@ class Sign(NamedTuple):
         return self.doubt > 0
 
 
-class FirstSign:
+class EvidenceCheck:
     """The test of one answer under a trail's theory. `plain` explains the sheet with no theory."""
 
     def __init__(
@@ -66,7 +66,7 @@ class FirstSign:
         self._alone = sum(plain[each].cost > TOO_FEW_DIGITS for each in witnesses) == 1
         self._window = self._answer.as_asked if self._alone else self._answer.names
 
-    def among(self, results: list[Branch]) -> Sign | None:
+    def among(self, results: list[Branch]) -> Evidence | None:
         """The theory as the cause of the answer, given the narrow results that it leads to."""
         if self._plain[self._stage].cost <= TOO_FEW_DIGITS:
             return None
@@ -74,7 +74,7 @@ class FirstSign:
             return self._of_early_rounding(results)
         return self._of_another_fault(results)
 
-    def _of_another_fault(self, results: list[Branch]) -> Sign | None:
+    def _of_another_fault(self, results: list[Branch]) -> Evidence | None:
         if not self._stands_out(results) or (self._alone and self._would_show_elsewhere()):
             return None
         results = nameable(results, self._answer)
@@ -83,23 +83,23 @@ class FirstSign:
         finding = self._following(results, self._window)
         if not finding or (self._theory.shows_at and self._cancels_out()):
             return None
-        return Sign(finding, self._theory.cause)
+        return Evidence(finding, self._theory.cause)
 
-    def _of_early_rounding(self, results: list[Branch]) -> Sign | None:
+    def _of_early_rounding(self, results: list[Branch]) -> Evidence | None:
         trail, stage, answer = self._trail, self._stage, self._answer
         everything = trail.results(stage)
         believable = could_be_rounding(trail.acceptance, self._theory, stage, answer.value)
         if not believable or not best_fit(everything, self._window, THEORY):
             return None
         if finding := self._closely(results) or self._to_the_digit():
-            return Sign(finding, self._theory.cause)
+            return Evidence(finding, self._theory.cause)
         finding = self._following(everything, answer.as_asked)
         if not finding or self._stages[stage].sensitivity != "magnified":
             return None
         near = abs(answer.value - self._key) <= _NEAR_MISS * abs(self._key)
         # Other roundings would fit as loosely, so none of them is quoted.
         cause = Cause(self._theory.cause.mistake)
-        return Sign(finding, cause, _FOR_A_NEAR_MISS if near else _FOR_A_FAR_MISS)
+        return Evidence(finding, cause, _FOR_A_NEAR_MISS if near else _FOR_A_FAR_MISS)
 
     def _closely(self, results: list[Branch]) -> Finding | None:
         """So many roundings are tried that only a very close match counts."""
