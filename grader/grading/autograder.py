@@ -77,8 +77,18 @@ def _grade(folder: AssignmentFolder, metadata: Metadata, submission: Path) -> Re
 
 
 def _listed(user: User | None, roster: Roster) -> list[Student]:
-    """The students on the roster who have the account's address or student id."""
-    return roster.with_ids([str(each) for each in (user.email, user.sid) if each]) if user else []
+    """The students on the roster who have the account's address or, failing that, its ids.
+
+    Only the address is beyond doubt. A student id is typed in, and may be a classmate's.
+    """
+    if user is None:
+        return []
+    ids = [str(each) for each in (user.email, user.sid) if each]
+    found = roster.with_ids(ids)
+    if addressed := roster.exact_holders(user.email or ""):
+        return [each for each in found if each in addressed] or addressed
+    by_login = roster.holders(user.email) if user.email else []
+    return [e for e in found if e in by_login or not roster.belies(user.name or "", e)]
 
 
 def _sheet_of(

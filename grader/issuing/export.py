@@ -115,6 +115,7 @@ def export_gradescope(path: Path, out: Path | None = None) -> Exported:
         "group submission off.",
         "Upload the zip under Configure Autograder.",
         "Give out the sheets. Each student uploads a file with their answers and sheet code.",
+        "If you ever upload a newer zip, press Regrade All Submissions after uploads have closed.",
     )
     return Exported(out, len(students), out_of, notes, steps)
 

@@ -160,6 +160,22 @@ def test_a_classmates_code_earns_nothing(course):
     assert miscoded["score"] == 5
 
 
+def test_a_classmates_student_id_gives_an_account_no_other_sheet(course):
+    elsewhere = {"name": "Ada Abara", "email": "ada@elsewhere.example"}
+    for user, own in ((FANG, 0), (FANG | {"name": "Sam Lee"}, 0), (elsewhere, 2)):
+        users = [user | {"sid": "s4"}]
+        assert course.first_upload(course.answers(3), users)["score"] == 0
+        assert course.first_upload(course.answers(own), users)["score"] == 5
+
+
+@pytest.mark.parametrize("keep", ["best", "first"])
+def test_making_an_earlier_upload_active_gains_nothing(grader, keep):
+    course = Course(grader, f'keep = "{keep}"\nattempts = 3')
+    uploads = [course.answers(r=""), course.answers(r="", slope=""), *[course.answers()] * 2]
+    scores = [course.upload(each)["score"] for each in uploads]
+    assert max(scores) == scores[-1] == {"best": 5, "first": 4}[keep]
+
+
 def test_a_classmates_answers_do_not_follow_through(course):
     assert course.upload(course.answers(3, code=""))["score"] == 0
 
