@@ -12,7 +12,7 @@ class LtiDialect(NamedTuple):
 
     # Whether a person's ID number is beyond their own reach.
     vouches_for_id_number: bool = False
-    # Where a launch, and a row of the class list, give a username that its owner cannot change.
+    # Where a launch, and a row of the class list, give the person's username.
     username_paths: tuple[tuple[str, ...], ...] = ()
     # Whether a result with no score may stand for a comment, which a score of ours would erase.
     hides_lone_comments: bool = False
@@ -23,15 +23,14 @@ class LtiDialect(NamedTuple):
     # The variable that a launch fills with the student's own due date. Moodle's tools have none.
     due_variable: str = ""
 
-    def usernames(self, message: Mapping[str, Any]) -> list[str]:
-        found = []
+    def username(self, message: Mapping[str, Any]) -> str:
         for path in self.username_paths:
             value: object = message
             for step in path:
                 value = value.get(step) if isinstance(value, Mapping) else None
             if isinstance(value, str):
-                found.append(value)
-        return found
+                return value
+        return ""
 
     def score_claims(self, new_submission: bool) -> dict[str, Any]:
         claim = self.submission_claim

@@ -61,6 +61,8 @@ class LmsCourse(Struct, frozen=True, kw_only=True, omit_defaults=True):
     assignments: tuple[str, ...] | None = None
     # The most that its teachers may be here.
     staff_role: StaffRole | None = None
+    # The instructor's word that nobody chooses their own username. No launch says so.
+    usernames_issued: bool = False
 
     @property
     def key(self) -> str:
@@ -80,6 +82,17 @@ class LmsProfile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     vouched_ids: tuple[str, ...] = ()
     # Ids that the person may have typed in themselves, such as an e-mail address.
     claimed_ids: tuple[str, ...] = ()
+    # Its owner cannot change it, but chose it if they registered themselves.
+    username: str = ""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(filter(None, (*self.vouched_ids, self.username, *self.claimed_ids)))
+
+    def trusted_ids(self, course: LmsCourse) -> tuple[str, ...]:
+        """Those that this person cannot have chosen."""
+        issued = course.usernames_issued and self.username
+        return (*self.vouched_ids, self.username) if issued else self.vouched_ids
 
 
 class LmsUser(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -144,6 +157,8 @@ class Delivery(Struct, frozen=True, omit_defaults=True):
     kept: GradebookEntry | None = None
     # Whether the LMS has been told when the work was handed in, and so may penalise it itself.
     timed: bool = False
+    # The ids of the students whose marks we wrote, or may have.
+    students: tuple[str, ...] = ()
 
 
 PLATFORMS = Notes("lti platform", Platform)

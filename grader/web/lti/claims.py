@@ -112,7 +112,8 @@ def member_profile(message: Mapping[str, Any], dialect: LtiDialect) -> LmsProfil
 
 
 def _profile(member: _Member, message: Mapping[str, Any], dialect: LtiDialect) -> LmsProfile:
-    vouched, claimed = dialect.usernames(message), [member.email or ""]
+    vouched: list[str] = []
+    claimed = [member.email or ""]
     id_number = member.lis_person_sourcedid or ""
     # A value that the LMS lacks may come as the name of its variable.
     if not id_number.startswith("$"):
@@ -123,6 +124,7 @@ def _profile(member: _Member, message: Mapping[str, Any], dialect: LtiDialect) -
         name=one_line(member.name),
         vouched_ids=tuple(filter(None, map(one_line, vouched))),
         claimed_ids=tuple(filter(None, map(one_line, claimed))),
+        username=one_line(dialect.username(message)),
     )
 
 

@@ -36,7 +36,7 @@ from grader.web.lti.launches import (
     check_launch,
 )
 from grader.web.lti.pages import framed_by, framed_page, posts_to
-from grader.web.lti.people import staff_link_for, staff_role, take_launch
+from grader.web.lti.people import check_teacher, staff_link_for, staff_role, take_launch
 from grader.web.lti.platforms import (
     LTI_PREFIX,
     ToolAddresses,
@@ -165,6 +165,9 @@ def choose(token: str) -> Response:
 def sign_in(token: str) -> Response:
     """In a window of its own, since no staff page can be framed."""
     launch, course, user = _teachers_launch(token)
+    could_instruct = course.staff_role == "instructor" and launch.profile.role == "teacher"
+    if could_instruct and dialect_of(course.product).lists_tutors_as_learners:
+        user = check_teacher(current_site(), launch.platform, course, user)
     with current_site().course.database() as database:
         link = staff_link_for(database, course, user)
         activity = _activity_in(database, launch, course)
@@ -236,7 +239,7 @@ def _noted_activity(launch: Launch, course: LmsCourse, chosen: str = "") -> Acti
     with site.course.database() as database, database.transaction():
         known = _activity_in(database, launch, course)
         only = site.course.name if site.course.alone else ""
-        names = chosen, claims.assignment, known.assignment, only
+        names = claims.assignment, known.assignment, chosen, only
         activity = replace(
             known,
             title=one_line(claims.resource.title),

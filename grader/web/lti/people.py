@@ -1,7 +1,8 @@
 """Who an LMS's user is here: which student, or what member of staff.
 
-Only an id that the LMS vouches for, or the instructor's word, gives someone an existing sheet. A
-name, or anything else that its owner can edit, can only make them wait for the instructor.
+Only an id that its owner cannot have chosen, or the instructor's word, gives someone an existing
+sheet. A name, or anything else that its owner can edit, can only make them wait for the instructor.
+Nor does it show that they are new, while a student on the roster has no account.
 """
 
 from collections import Counter
@@ -11,7 +12,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.issuing.generate import update
+from grader.errors import describe
+from grader.issuing.generate import numbered_students, update
+from grader.lms.connection import LmsError
 from grader.lms.lti_dialects import dialect_of
 from grader.store.course.lti import (
     LMS_COURSES,
@@ -19,6 +22,7 @@ from grader.store.course.lti import (
     LmsCourse,
     LmsProfile,
     LmsUser,
+    Platform,
     change_user,
     save_profile,
     users_of,
@@ -37,6 +41,9 @@ from grader.store.database import Database
 from grader.store.identity import loose_id, same_name, share_a_word
 from grader.store.records import Person
 from grader.store.submissions import fingerprint
+from grader.web.jobs import LOG
+from grader.web.lti.platforms import library_registration
+from grader.web.lti.services import read_class_list
 from grader.web.site import Site
 
 
@@ -47,6 +54,14 @@ class Doubt(NamedTuple):
     candidates: list[CourseStudent]
     # Set where the LMS's whole class list shows that nobody else could be that student.
     likely: CourseStudent | None
+
+
+class Doubts(NamedTuple):
+    """The accounts that wait, and whom else those might be that resemble nobody."""
+
+    accounts: list[Doubt]
+    # The students who have no account, and are not the likely owner of one.
+    unclaimed: list[CourseStudent]
 
 
 class AccountMatcher:
@@ -63,9 +78,23 @@ class AccountMatcher:
         for student in roster.students:
             for each in set(map(loose_id, student.person.ids)):
                 self._by_id.setdefault(each, []).append(student)
+        # A sheet from `--students` is nobody's, so nobody can be hiding from it.
+        numbered = set(numbered_students(len(roster.students)))
+        self._people = [each for each in roster.students if each.person not in numbered]
 
-    def settle(self, user: LmsUser) -> LmsUser:
-        """Match the account if that is beyond doubt, or find that it is a newcomer's."""
+    def settle(self, users: Sequence[LmsUser]) -> list[LmsUser]:
+        """Match the accounts that are beyond doubt, and then find which are newcomers'."""
+        users = [self._match_if_sure(each) for each in users]
+        everyone_has_one = not self._without_accounts()
+        for at, user in enumerate(users):
+            if user.student not in self._roster.by_key:
+                made = self._with_ids([self._made_up_id(user)])
+                stranger = everyone_has_one and not self.candidates(user)
+                matched = "new" if not made and (user.declared_new or stranger) else ""
+                users[at] = change_user(self._database, user, student="", matched=matched)
+        return users
+
+    def _match_if_sure(self, user: LmsUser) -> LmsUser:
         if user.student in self._roster.by_key:
             return user
         for other in self._matched.values():
@@ -76,11 +105,10 @@ class AccountMatcher:
                 return self.match(user, made[0], "new")
         elif user.declared_new:
             return user
-        found = self._with_ids(user.profile.vouched_ids)
+        found = self._with_ids(user.profile.trusted_ids(self._course))
         if len(found) == 1 and _could_be(user, found[0]) and not self._holders(found[0], user):
             return self.match(user, found[0], "id")
-        matched = "" if made or self.candidates(user) else "new"
-        return change_user(self._database, user, student="", matched=matched)
+        return user
 
     def match(self, user: LmsUser, student: CourseStudent, how: str) -> LmsUser:
         """Any other account that had this student loses them."""
@@ -95,15 +123,21 @@ class AccountMatcher:
         self._matched[user.key] = user
         return user
 
+    def losers(self, user: LmsUser, student: CourseStudent | None) -> list[LmsUser]:
+        """The accounts that would lose their student, if this one were given that one or none."""
+        moves = user.key in self._matched and not (student and user.student == student.key)
+        return [*([user] if moves else []), *(self._holders(student, user) if student else [])]
+
     def candidates(self, user: LmsUser) -> list[CourseStudent]:
         """The students who might be this person. A namesake who has an account is not."""
         profile = user.profile
-        if found := self._with_ids((*profile.vouched_ids, *profile.claimed_ids)):
+        found = self._with_ids(profile.ids)
+        if any(_same_name(profile.name, student.person.name) for student in found):
             return found
         named = (s for s in self._roster.students if _same_name(profile.name, s.person.name))
-        return [student for student in named if not self._holders(student, user)]
+        return [*found, *(student for student in named if not self._holders(student, user))]
 
-    def doubts(self) -> list[Doubt]:
+    def doubts(self) -> Doubts:
         users = [each for each in users_of(self._database, self._course) if each.active]
         waiting = [
             (user, self.candidates(user))
@@ -119,13 +153,19 @@ class AccountMatcher:
             doubts.append(
                 Doubt(user, found, found[0] if sure and self._course.members_read else None)
             )
-        return doubts
+        likely = {each.likely for each in doubts}
+        return Doubts(doubts, [each for each in self._without_accounts() if each not in likely])
 
     def new_person(self, user: LmsUser) -> Person:
         """A newcomer's row. It has no id that they could have chosen: that could be another's."""
-        free = [each for each in user.profile.vouched_ids if not self._with_ids([each])]
+        trusted = user.profile.trusted_ids(self._course)
+        free = [each for each in trusted if not self._with_ids([each])]
         main, *others = *free, self._made_up_id(user)
         return Person(main, user.profile.name, other_ids=tuple(others))
+
+    def _without_accounts(self) -> list[CourseStudent]:
+        taken = {each.student for each in self._matched.values()}
+        return [each for each in self._people if each.key not in taken]
 
     def _made_up_id(self, user: LmsUser) -> str:
         return f"lti-{fingerprint(self._course.signer, user.profile.user)[:12]}"
@@ -159,7 +199,7 @@ def give_sheets(site: Site, course: LmsCourse, users: Sequence[LmsUser], assignm
     enrolled, joining = site.enrolled.current(), []
     with site.course.database() as database, database.transaction():
         matcher = AccountMatcher(database, enrolled.roster, course)
-        for user in [matcher.settle(USERS.get(database, each.key) or each) for each in users]:
+        for user in matcher.settle([USERS.get(database, each.key) or each for each in users]):
             student = enrolled.roster.by_key.get(user.student)
             if student and assignment not in student.sheets:
                 joining.append(student.person)
@@ -173,8 +213,7 @@ def give_sheets(site: Site, course: LmsCourse, users: Sequence[LmsUser], assignm
         roster = site.enrolled.current().roster
         with site.course.database() as database, database.transaction():
             matcher = AccountMatcher(database, roster, course)
-            for user in users:
-                matcher.settle(USERS.get(database, user.key) or user)
+            matcher.settle([USERS.get(database, each.key) or each for each in users])
 
 
 def take_class_list(site: Site, course: LmsCourse, profiles: Sequence[LmsProfile]) -> list[LmsUser]:
@@ -192,12 +231,12 @@ def take_class_list(site: Site, course: LmsCourse, profiles: Sequence[LmsProfile
                 change_user(database, user, active=False)
         limit_staff(database, course)
         matcher = AccountMatcher(database, roster, course)
-        return [matcher.settle(u) for u in listed.values() if u.profile.role == "student"]
+        return matcher.settle([u for u in listed.values() if u.profile.role == "student"])
 
 
 def take_launch(database: Database, course: LmsCourse, profile: LmsProfile) -> LmsUser:
     """Record who has launched. Where a launch calls a tutor a teacher, the class list decides."""
-    tells = course.members_read and dialect_of(course.product).lists_tutors_as_learners
+    tells = dialect_of(course.product).lists_tutors_as_learners
     with database.transaction():
         known = USERS.get(database, LmsUser(course=course.key, profile=profile).key)
         if tells and profile.role == "teacher" and not (known and known.profile.role == "teacher"):
@@ -206,6 +245,23 @@ def take_launch(database: Database, course: LmsCourse, profile: LmsProfile) -> L
         if user.staff_link:
             limit_staff(database, course)
     return user
+
+
+def check_teacher(site: Site, platform: Platform, course: LmsCourse, user: LmsUser) -> LmsUser:
+    """Ask the class list whether someone launched as a teacher is one. Unless it says so, no."""
+    with site.course.database() as database:
+        registration = library_registration(database, platform)
+    try:
+        listed = read_class_list(registration, course) if course.members_url else []
+    except LmsError as error:
+        LOG.warning("A teacher is an assistant, for want of the class list: %s", describe(error))
+        listed = []
+    teaches = any(each.user == user.profile.user and each.role == "teacher" for each in listed)
+    profile = replace(user.profile, role="teacher" if teaches else "assistant")
+    with site.course.database() as database, database.transaction():
+        change_user(database, user, profile=profile)
+        limit_staff(database, course)
+        return USERS.get(database, user.key) or user
 
 
 def _without_tutors(profiles: Sequence[LmsProfile], known: Sequence[LmsUser]) -> list[LmsProfile]:

@@ -29,6 +29,7 @@ from grader.store.course.lti import (
     Delivery,
     GradebookEntry,
     LmsCourse,
+    LmsUser,
     Platform,
     delivery_key,
     users_of,
@@ -143,21 +144,16 @@ class ScoreSender:
     def _queue(self, path: Path, course: LmsCourse, activity: Activity) -> _Plan:
         """Make the outbox hold the final marks of this course's students, and no others."""
         with self._site.course.database() as database:
-            users = [u for u in users_of(database, course) if u.active and u.student]
-        users = [each for each in users if each.profile.role == "student"]
+            users = users_of(database, course)
         file, settings = (path / DATABASE).stat(), (path / SETTINGS).read_bytes()
         if not settings:  # an editor may empty it on the way to saving it, which lifts every rule
             raise InstructorError(f"{SETTINGS} is empty")
         state = file.st_mtime_ns, file.st_size, settings, users, activity
         if (plan := self._plans.get(activity.key)) and plan.state == state:
             return plan
-        students = self._site.enrolled.current().roster.by_key
-        accounts = {
-            sheet.person.id: user.profile.user
-            for user in users
-            if (student := students.get(user.student))
-            and (sheet := student.sheets.get(activity.assignment))
-        }
+        sheets = self._sheets_of(users, activity.assignment)
+        present = (u.profile.user for u in users if u.active and u.profile.role == "student")
+        accounts = {sheets[account]: account for account in present if sheets[account]}
         marked = self._classes.setdefault(path, MarkedClassCache(path)).current()
         if (path / SETTINGS).read_bytes() != settings:
             raise InstructorError(f"{SETTINGS} is being changed")
@@ -165,16 +161,22 @@ class ScoreSender:
         outcomes = [marked.result(student).outcome for student in students_here]
         scores = [_outgoing(each, accounts, activity) for each in outcomes if _is_final(each)]
         with open_database(path / DATABASE) as database, database.transaction():
+            astray = _astray(database, activity, sheets)
             others = (each for each in outcomes if not _is_final(each) and each.status != "dropped")
+            others = (each for each in others if accounts[each.student.person.id] not in astray)
             sent = [o for o in others if _may_hold_ours(database, _outgoing(o, accounts, activity))]
             outdated = [o for o in sent if o.status == "needs_review" and not o.uncounted]
             clearing = [_outgoing(o, accounts, activity) for o in sent if o not in outdated]
+            # The account's own mark, if it has one, takes the place of the other.
+            unreplaced = astray - {each.feedback for each in scores}
+            clearing += [_taking_back(activity, account) for account in sorted(unreplaced)]
             before = outbox.scores_for(database, activity.line_item)
             final = {each.student for each in (*scores, *clearing)}
-            stale = (s for s in before.values() if not s.taken and s.student not in final)
-            outbox.cancel_scores(database, stale)
+            gone = (s for s in before.values() if s.student not in final)
+            outbox.cancel_scores(database, (s for s in gone if not s.taken or s.feedback in astray))
             new = [each for each in scores if not each.says_the_same(before.get(each.student))]
-            outbox.queue_scores(database, (*new, *clearing))
+            outbox.queue_scores(database, new)
+            outbox.queue_scores(database, clearing, again=True)
             _record_as_uploaded(database, marked, new)
         self._plans[activity.key] = _Plan(
             state,
@@ -183,6 +185,44 @@ class ScoreSender:
             [who(each.student) for each in outdated],
         )
         return self._plans[activity.key]
+
+    def _sheets_of(self, users: Sequence[LmsUser], assignment: str) -> dict[str, str]:
+        """For each account, the id on its student's sheet, or "" if it has none."""
+        enrolled = self._site.enrolled.current()
+        if assignment not in enrolled.assignments:  # or every mark would seem to be astray
+            raise InstructorError("the assignment's sheets cannot be read")
+        sheets = {}
+        for user in users:
+            student = enrolled.roster.by_key.get(user.student)
+            sheet = student.sheets.get(assignment) if student else None
+            sheets[user.profile.user] = sheet.person.id if sheet else ""
+        return sheets
+
+
+def _astray(database: Database, activity: Activity, sheets: dict[str, str]) -> set[str]:
+    """The accounts that may hold our mark for a student whom they are no longer matched with."""
+    deliveries, found = DELIVERIES.all(database), set()
+    for account, student in sheets.items():
+        delivery = deliveries.get(delivery_key(activity.line_item, account))
+        if delivery and set(delivery.students) - {student}:
+            found.add(account)
+    return found
+
+
+def in_place_of_a_student(account: str) -> str:
+    """What the outbox calls an account whose mark is taken back. No id has a line break."""
+    return f"account\n{account}"
+
+
+def _taking_back(activity: Activity, account: str) -> OutgoingScore:
+    return OutgoingScore(
+        destination=activity.line_item,
+        student=in_place_of_a_student(account),
+        score=None,
+        out_of=1,
+        feedback=account,
+        queued=datetime.now(UTC),
+    )
 
 
 def _is_final(outcome: Outcome) -> bool:
@@ -284,7 +324,9 @@ def try_again(database: Database, scores: Sequence[OutgoingScore], replacing: bo
                 # A yes to replacing a person's mark says nothing of a second penalty.
                 timed = delivery.timed and delivery.kept != _entry(score)
                 replaceable = (*delivery.replaceable, delivery.kept)
-                _save_delivery(database, score, Delivery(replaceable, timed=timed))
+                _save_delivery(
+                    database, score, Delivery(replaceable, timed=timed, students=delivery.students)
+                )
 
 
 def _entry(score: OutgoingScore) -> GradebookEntry:
@@ -305,18 +347,20 @@ def _deliver(database: Database, column: Column, score: OutgoingScore, plan: _Pl
             raise LmsRefusal(_SECOND_PENALTY)
         # On record first, since the reply may be lost.
         timed = timed or (handed_in is not None and column.keeps_submissions)
-        _save_delivery(database, score, Delivery(tuple({*delivery.replaceable, ours}), timed=timed))
+        replaceable = tuple({*delivery.replaceable, ours})
+        students = tuple({*delivery.students, score.student})
+        _save_delivery(database, score, Delivery(replaceable, timed=timed, students=students))
         # A score without the comment that is there would erase it.
         column.write(user, score.score, score.out_of, cell.comment, handed_in)
         if not _same(column.read(user).entry, ours):
             raise LmsRefusal(f"{host_of(score.destination)}: it did not keep the mark; {_LOCKED}")
     with database.transaction():
-        _save_delivery(database, score, Delivery((ours,), timed=timed))
+        _save_delivery(database, score, Delivery((ours,), timed=timed, students=(score.student,)))
         outbox.record_taken(database, score)
 
 
 def _clear(database: Database, column: Column, score: OutgoingScore) -> None:
-    """Take back our mark for work that no longer counts. A person's mark stays."""
+    """Take back our mark for work that no longer counts for this account. A person's mark stays."""
     user, blank, delivery = score.feedback, _entry(score), delivery_of(database, score)
     cell = column.read(user)
     marks = [each for each in delivery.replaceable if each != blank]

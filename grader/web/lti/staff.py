@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError, InstructorError, describe
 from grader.folder import DATABASE
 from grader.grading.review.items import who
+from grader.lms.lti_dialects import dialect_of
 from grader.parallel import Progress
 from grader.store import outbox
 from grader.store.course.lti import (
@@ -17,9 +18,9 @@ from grader.store.course.lti import (
     INVITATIONS,
     LMS_COURSES,
     PLATFORMS,
-    USERS,
     Activity,
     LmsCourse,
+    LmsUser,
     Platform,
     change_user,
     users_of,
@@ -30,6 +31,7 @@ from grader.store.outbox import OutgoingScore
 from grader.store.students import student_by_id
 from grader.web.access import Role, allow, current_user
 from grader.web.jobs import JobResult
+from grader.web.lti.moved_work import leave_out, work_at_stake
 from grader.web.lti.people import AccountMatcher, give_sheets, limit_staff, take_class_list
 from grader.web.lti.platforms import (
     ToolAddresses,
@@ -40,10 +42,17 @@ from grader.web.lti.platforms import (
     public_key,
     require_safe_address,
 )
-from grader.web.lti.scores import delivery_of, next_try, try_again, waiting_for
+from grader.web.lti.scores import (
+    delivery_of,
+    in_place_of_a_student,
+    next_try,
+    try_again,
+    waiting_for,
+)
 from grader.web.lti.services import read_class_list
 from grader.web.lti.tool import current_tool
 from grader.web.site import current_site
+from grader.web.staff.deciding import decider
 from grader.web.staff.jobs import start_job
 from grader.web.staff.pages import course_blueprint, go_to
 from grader.web.staff.text import counted
@@ -94,7 +103,9 @@ def _index(typed: dict[str, str]) -> str:
             platforms=PLATFORMS.all(database),
             invitations={t: until for t, until in INVITATIONS.all(database).items() if until > now},
             courses=courses,
-            doubts={c.key: len(AccountMatcher(database, roster, c).doubts()) for c in courses},
+            doubts={
+                c.key: len(AccountMatcher(database, roster, c).doubts().accounts) for c in courses
+            },
             reports={course.key: _reports(database, course) for course in courses},
             typed=typed,
         )
@@ -195,6 +206,7 @@ def course(key: str) -> str:
             platform=platform,
             assignments=site.course.assignments(),
             doubts=AccountMatcher(database, roster, found).doubts(),
+            has_usernames=bool(dialect_of(found.product).username_paths),
             accounts=users,
             students=roster.by_key,
             reports=_reports(database, found),
@@ -224,9 +236,8 @@ def allow_course(key: str) -> Response:
         else:
             role = _STAFF_ROLES.get(form.get("staff_role", ""))
             open_to = None if form.get("which") == "all" else chosen
-            _save_course(
-                database, replace(found, allowed=True, assignments=open_to, staff_role=role)
-            )
+            found = replace(found, allowed=True, assignments=open_to, staff_role=role)
+            _save_course(database, replace(found, usernames_issued="usernames_issued" in form))
             flash("Saved. Its teachers can choose an assignment in the LMS.")
     return go_to("lms.course", key=key)
 
@@ -263,7 +274,8 @@ def match(key: str) -> Response:
     """From the table of doubts, or for one account and an id that was typed."""
     site, form = current_site(), request.form
     roster = site.enrolled.current().roster
-    wanted = {name[3:]: value for name, value in form.items() if name.startswith("is-") and value}
+    wanted = dict.fromkeys(form.getlist("stranger") if "rest_are_new" in form else (), "new")
+    wanted |= {name[3:]: value for name, value in form.items() if name.startswith("is-") and value}
     try:
         if "account" in form:
             wanted[form["account"]] = roster.called(form.get("student_id", "").strip()).key
@@ -273,16 +285,25 @@ def match(key: str) -> Response:
     except InstructorError as error:
         flash(describe(error), "error")
         return go_to("lms.course", key=key)
-    with current_tool().matching, site.course.database() as database, database.transaction():
-        matcher = AccountMatcher(database, roster, _course(database, key)[0])
-        for user_key, student in wanted.items():
-            user = USERS.get(database, user_key)
-            if user is None or user.course != key:
-                abort(404)
-            if student == "new":
-                change_user(database, user, student="", matched="new", declared_new=True)
-            else:
-                matcher.match(user, roster.by_key.get(student) or abort(404), "instructor")
+    with current_tool().matching, site.course.database() as database:
+        found = _course(database, key)[0]
+        users = {each.key: each for each in users_of(database, found)}
+        if not (wanted.keys() <= users.keys() and set(chosen) <= roster.by_key.keys()):
+            abort(404)
+        matcher = AccountMatcher(database, roster, found)
+        matches = [(users[k], roster.by_key.get(student)) for k, student in wanted.items()]
+        losers = [each for user, student in matches for each in matcher.losers(user, student)]
+        work = work_at_stake(site, roster, losers)
+        if any(each.field not in form for each in work):
+            page = render_template("lti/whose-work.html", course=found, wanted=wanted, work=work)
+            return Response(page)
+        leave_out(site, [each for each in work if form[each.field] == "leave-out"], decider())
+        with database.transaction():
+            for user, student in matches:
+                if student:
+                    matcher.match(user, student, "instructor")
+                else:
+                    change_user(database, user, student="", matched="new", declared_new=True)
     flash(f"Matched {counted(len(wanted), 'account')}.")
     return go_to("lms.course", key=key)
 
@@ -309,21 +330,32 @@ def scores(key: str) -> Response:
 
 def _reports(database: Database, found: LmsCourse) -> list[_ScoreReport]:
     activities = (each for each in ACTIVITIES.all(database).values() if each.course == found.key)
-    return [_report(each) for each in sorted(activities, key=lambda each: each.title)]
+    users = users_of(database, found)
+    return [_report(each, users) for each in sorted(activities, key=lambda each: each.title)]
 
 
-def _report(activity: Activity) -> _ScoreReport:
+def _report(activity: Activity, users: list[LmsUser]) -> _ScoreReport:
+    names = {
+        in_place_of_a_student(each.user): f"The account of {each.name or each.user}"
+        for each in (user.profile for user in users)
+    }
     try:
         path = current_site().course.assignment(activity.assignment)
         with open_database(path / DATABASE) as database:
             sent = outbox.scores_for(database, activity.line_item).values()
             waiting = [each for each in sent if not each.taken]
+            failed = [each for each in waiting if each.error]
+            students = filter(None, (student_by_id(database, each.student) for each in failed))
+            names |= {each.person.id: who(each) for each in students}
             stuck = tuple(
                 _StuckScore(
-                    who(student), each, next_try(each), bool(delivery_of(database, each).kept)
+                    names[each.student],
+                    each,
+                    next_try(each),
+                    each.score is not None and bool(delivery_of(database, each).kept),
                 )
-                for each in waiting
-                if each.error and (student := student_by_id(database, each.student))
+                for each in failed
+                if each.student in names
             )
     except GraderError as error:
         return _ScoreReport(activity, describe(error))

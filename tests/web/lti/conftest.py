@@ -28,6 +28,8 @@ TESS = User("90", "Tess Teacher", "tess", roles=TEACHER)
 ADA = User("11", "Ada Abara", "s1", "ada@example.com")
 SAM = User("12", "Sam Lee", "s2", "sam.lee@example.com")
 
+OTHER_SAM = User("13", "Sam Lee", "s3")
+
 
 def action_of(page):
     return unescape(re.search(r'<form[^>]* action="([^"]+)"', page.text)[1])
@@ -74,8 +76,9 @@ class Connected:
         course = next(each for each in self.records(LMS_COURSES) if each.context == context)
         return f"/staff/lms/courses/{course.key}"
 
-    def allow(self, context="7", **form):
+    def allow(self, context="7", usernames_issued=True, **form):
         self.launch(TESS, context=context)
+        form |= {"usernames_issued": "yes"} if usernames_issued else {}
         return self.instructor.submit(self.course_url(context), {"which": "all"} | form)
 
     def course_page(self):
@@ -87,9 +90,24 @@ class Connected:
     def account(self, user):
         return next(each for each in self.records(USERS) if each.profile.user == user.id)
 
-    def match(self, user, student_id):
-        form = {"account": self.account(user).key, "student_id": student_id}
-        return self.instructor.submit(f"{self.course_url()}/matches", form)
+    def match(self, user, student_id, work=None):
+        """`work` is the answer for each attempt that is asked about."""
+        url = f"{self.course_url()}/matches"
+        page = self.instructor.submit(url, account=self.account(user).key, student_id=student_id)
+        if work is None:
+            return page
+        form = dict(re.findall(r'name="(is-\w+)" value="(\w+)"', page.text))
+        return self.instructor.submit(
+            url, form | dict.fromkeys(re.findall(r'"(work-\w+)', page.text), work)
+        )
+
+    def confirm(self, **button):
+        """Send the table of students to confirm as it is filled in."""
+        page = self.course_page()
+        rows = re.findall(r'<select id="(is-\w+)"(.*?)</select>', page, re.DOTALL)
+        form = {name: "".join(re.findall(r'value="(\w+)" selected', row)) for name, row in rows}
+        form["stranger"] = re.findall(r'name="stranger" value="(\w+)"', page)
+        return self.instructor.submit(f"{self.course_url()}/matches", form | button)
 
     def about_scores(self, wanted, **form):
         url = f"/staff/lms/activities/{self.records(ACTIVITIES)[0].key}"
@@ -142,6 +160,14 @@ def lti(unregistered):
     unregistered.register()
     unregistered.allow()
     return unregistered
+
+
+@pytest.fixture
+def all_matched(lti):
+    """With an account for everyone on the roster."""
+    lti.lms.members.append(OTHER_SAM)
+    for each in (ADA, SAM, OTHER_SAM):
+        lti.launch(each)
 
 
 on_both = pytest.mark.parametrize("unregistered", [Moodle, Canvas], indirect=True)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from tests.web.lti.conftest import ADA, SAM, TESS
+from tests.web.lti.platforms import User
 from tests.web.lti.test_launches import administrators_form, invitation
 
 
@@ -18,6 +19,8 @@ def test_every_page_is_accessible(lti, page, assert_accessible):
     )
     replies = [
         lti.launch(replace(SAM, fixed_id="unknown")),
+        lti.launch(User("20", "Nia <b>Novak</b>", "nnovak")),
+        lti.match(ADA, "s3"),
         lti.launch(TESS),
         lti.launch(TESS, choosing=True),
         lti.launch(TESS, context="8"),

@@ -1,19 +1,20 @@
 """Who a launch makes someone here, and what each course of an LMS reaches."""
 
 import re
+import shutil
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from werkzeug.wrappers import Response
 
-from grader.issuing.generate import update
+from grader.issuing.generate import generate, update
 from grader.store.course.lti import LMS_COURSES, USERS
 from grader.store.course.staff import revoke_link, staff_links
 from grader.store.records import Person
 from grader.web.lti import students
 from grader.web.lti.claims import role_among
-from tests.web.lti.conftest import ADA, SAM, TESS, action_of, on_both
+from tests.web.lti.conftest import ADA, OTHER_SAM, SAM, TESS, action_of, on_both
 from tests.web.lti.platforms import ASSISTANT, CORE, ROLES, User
 from tests.web.staff import signed_in
 
@@ -37,8 +38,7 @@ def role_of(browser):
 
 @on_both
 def test_namesakes_get_their_own_sheets_by_the_id_that_the_lms_vouches_for(lti):
-    other_sam = User("13", "Sam Lee", "s3")
-    assert [lti.sheet_of(lti.launch(each)) for each in (other_sam, SAM, ADA)] == ["s3", "s2", "s1"]
+    assert [lti.sheet_of(lti.launch(each)) for each in (OTHER_SAM, SAM, ADA)] == ["s3", "s2", "s1"]
     assert lti.sheet_of(lti.launch(replace(SAM, name="Ada Abara", email=ADA.email))) == "s2"
 
 
@@ -55,6 +55,61 @@ def test_what_people_can_edit_gives_nobody_anothers_sheet(lti, copied):
 def test_moodles_id_number_is_its_owners_to_edit_and_so_proves_nothing(lti):
     assert lti.launch(IMPOSTOR).status_code == 409
     assert "1 student to confirm" in lti.instructor.get("/staff/lms/").text
+
+
+@pytest.mark.parametrize("name", ["Ada Abara", "Mal Abara", ""])
+def test_a_username_gives_no_sheet_unless_the_instructor_says_that_they_are_issued(lti, name):
+    lti.allow(usernames_issued=False)
+    chooser, ada = User("66", name, "s1"), replace(ADA, fixed_id="ada")
+    assert lti.launch(chooser).status_code == 409
+    lti.lms.members = [TESS, chooser, ada, SAM]
+    lti.fetch_class()
+    lti.confirm()
+    assert [lti.sheet_of(lti.launch(each)) for each in (chooser, ada, SAM)] == [None, None, "s2"]
+
+
+def test_a_classmates_id_on_an_account_with_a_name_from_the_roster_is_not_suggested(lti):
+    lti.allow(usernames_issued=False)
+    update(lti.path / "hw", [Person("s4", "Mal Abara")])
+    lti.lms.members = [TESS, User("66", "Mal Abara", "s1")]
+    page = lti.fetch_class().text
+    assert "Mal Abara (s4)</option>" in page and " selected" not in page
+
+
+def test_one_button_confirms_a_class_and_a_chosen_username_becomes_no_id(lti):
+    lti.allow(usernames_issued=False)
+    lti.lms.members += [OTHER_SAM, NEWCOMER]
+    assert "Students to confirm: 4" in lti.fetch_class().text and len(lti.students()) == 3
+    assert "Students to confirm" not in lti.confirm().text
+    *known, new = [lti.sheet_of(lti.launch(each)) for each in (ADA, SAM, OTHER_SAM, NEWCOMER)]
+    assert known == ["s1", "s2", "s3"] and "nnovak" not in lti.students()[new].person.ids
+
+
+@on_both
+def test_someone_like_nobody_waits_while_a_student_on_the_roster_has_no_account(lti):
+    disguised = User("13", "Zed Zane", "zz", "zed@example.com")
+    lti.lms.members += [disguised, NEWCOMER]
+    assert lti.launch(disguised).status_code == 409
+    assert "no account so far: <bdi>Sam Lee (s3)</bdi>" in lti.fetch_class().text
+    lti.confirm()
+    assert lti.launch(disguised).status_code == 409 and len(lti.students()) == 3
+    lti.match(disguised, "s3")
+    assert [lti.sheet_of(lti.launch(each)) for each in (disguised, NEWCOMER)] == ["s3", "nnovak"]
+
+
+def test_one_button_takes_those_like_nobody_as_new_and_no_others(lti):
+    lti.lms.members += [NEWCOMER, IMPOSTOR]
+    lti.fetch_class()
+    lti.confirm(rest_are_new="yes")
+    assert [lti.sheet_of(lti.launch(each)) for each in (NEWCOMER, IMPOSTOR)] == ["nnovak", None]
+
+
+def test_numbered_sheets_keep_no_newcomer_waiting(lti):
+    for name in ("hw", "other"):
+        shutil.rmtree(lti.path / name)
+    generate(["study-hours"], lti.path / "hw", students=2)
+    lti.restart()
+    assert lti.sheet_of(lti.launch(NEWCOMER)) == "nnovak"
 
 
 def test_an_id_under_a_strangers_name_or_on_a_second_account_waits(lti):
@@ -91,7 +146,7 @@ def test_putting_a_match_right_takes_the_sheet_from_the_wrong_account_at_once(lt
 
 
 @on_both
-def test_a_late_joiner_gets_one_sheet_for_each_assignment_on_first_launch(lti):
+def test_a_late_joiner_gets_one_sheet_for_each_assignment_on_first_launch(lti, all_matched):
     before = lti.students()
     assert [lti.sheet_of(lti.launch(NEWCOMER)) for _ in range(2)] == ["nnovak"] * 2
     after = lti.students()
@@ -104,7 +159,7 @@ def test_a_late_joiner_gets_one_sheet_for_each_assignment_on_first_launch(lti):
     assert lti.hand_in(NEWCOMER) > 0
 
 
-def test_a_newcomer_who_is_then_put_on_the_roster_gets_no_second_sheet(lti):
+def test_a_newcomer_who_is_then_put_on_the_roster_gets_no_second_sheet(lti, all_matched):
     lti.lms.members.append(NEWCOMER)
     lti.allow(which="some")
     lti.fetch_class()
@@ -122,7 +177,7 @@ def test_a_match_carries_over_to_a_new_registration_of_the_same_lms_only(lti):
         assert lti.sheet_of(lti.launch(ADA, context=number)) == sheet
 
 
-def test_newcomers_of_whom_the_lms_says_nothing_are_kept_apart(lti):
+def test_newcomers_of_whom_the_lms_says_nothing_are_kept_apart(lti, all_matched):
     sheets = [lti.sheet_of(lti.launch(User(each, ""))) for each in ("40", "41", "40")]
     assert sheets[0] == sheets[2] != sheets[1] and len(lti.students()) == 5
 
@@ -130,9 +185,9 @@ def test_newcomers_of_whom_the_lms_says_nothing_are_kept_apart(lti):
 @on_both
 def test_the_class_list_is_read_to_its_last_page(lti):
     suspended = User("21", "Sue Spended", "sue", status="Inactive")
-    lti.lms.members += [suspended, NEWCOMER]
+    lti.lms.members += [suspended, NEWCOMER, OTHER_SAM]
     lti.launch(TESS)
-    assert "The LMS lists 3 students" in lti.fetch_class().text
+    assert "The LMS lists 4 students" in lti.fetch_class().text
     assert list(lti.students()) == ["s1", "s2", "s3", "nnovak"]
     sheet = lti.launch(ADA).request.path
     lti.lms.members.remove(ADA)
@@ -222,6 +277,19 @@ def test_staff_get_no_more_than_the_instructor_allows(lti, allowed, teacher, ass
     assert len(lti.students()) == 3
 
 
+def test_on_moodle_only_the_class_list_as_it_is_at_signing_in_makes_an_instructor(lti):
+    lti.allow(staff_role="instructor")
+    tutor = User("91", "Nick Tutor", "nick", roles=TESS.roles)
+    lti.lms.members.append(User("91", "Nick Tutor", "nick"))
+    assert [role_of(as_staff(lti, each)) for each in (tutor, TESS)] == ["assistant", "instructor"]
+    lti.lms.fail("members", Response(status=503))
+    assert role_of(as_staff(lti, TESS)) == "assistant"
+    earlier = as_staff(lti, TESS)
+    assert role_of(earlier) == "instructor"
+    lti.lms.members[0] = User(TESS.id, TESS.name)
+    assert (role_of(as_staff(lti, TESS)), role_of(earlier)) == ("assistant", None)
+
+
 def test_a_ticket_for_choosing_signs_nobody_in(lti):
     browser = lti.app.test_client()
     ticket = action_of(lti.launch(TESS, choosing=True))[-32:]
@@ -273,7 +341,9 @@ def test_only_a_role_in_the_course_counts(roles, role):
     assert role_among(roles) == role
 
 
-def test_a_teacher_whom_moodles_class_list_calls_a_learner_is_an_assistant_with_no_sheet(lti):
+def test_a_teacher_whom_moodles_class_list_calls_a_learner_is_an_assistant_with_no_sheet(
+    lti, all_matched
+):
     tutor = User("91", "Nick Tutor", "nick")
     lti.lms.members.append(tutor)
     lti.launch(User("91", "Nick Tutor", "nick", roles=TESS.roles))

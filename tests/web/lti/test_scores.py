@@ -287,9 +287,74 @@ def test_a_mark_follows_its_student_to_another_account(lti):
     lti.sender.send_round()
     lti.lms.members.append(second)
     lti.fetch_class()
-    lti.match(second, "s1")
+    lti.match(second, "s1", work="keep")
+    a_moment_later(lti)
+    assert (lti.lms.share(second), lti.lms.share(ADA)) == (share, False)
+    for _ in range(2):  # and back, and away again
+        for account, other in ((ADA, second), (second, ADA)):
+            lti.match(account, "s1", work="keep")
+            a_moment_later(lti)
+            assert (lti.lms.share(account), lti.lms.share(other)) == (share, False)
+
+
+@on_both
+@pytest.mark.parametrize("own_work", ["none", "final", "under review"])
+def test_a_mark_is_taken_back_from_an_account_that_was_matched_wrongly(lti, own_work):
+    wrongly, sams = lti.hand_in(ADA, **WRONG), False
+    if own_work != "none":
+        sams = lti.hand_in(SAM)
     lti.sender.send_round()
-    assert lti.lms.share(second) == share
+    if own_work == "under review":
+        lti.set("students.s2.due = 2020-01-01 00:00:00Z", "late = { per_day = 0.1, most = 0.2 }")
+    assert lti.lms.share(ADA) == wrongly
+    lti.match(ADA, "s2", work="keep")
+    a_moment_later(lti)
+    assert lti.lms.share(ADA) == (sams if own_work == "final" else False)
+    assert not lti.lms.share(SAM) and waiting(lti) == []
+    lti.match(ADA, "s1", work="keep")
+    a_moment_later(lti)
+    assert lti.lms.share(ADA) == wrongly
+
+
+def test_taking_a_mark_back_waits_through_a_failure_and_spares_a_persons(lti):
+    lti.hand_in(ADA)
+    lti.hand_in(SAM)
+    lti.sender.send_round()
+    lti.lms.enter(SAM, 3)
+    lti.match(ADA, "s3", work="keep")
+    lti.match(SAM, "s3", work="keep")
+    lti.lms.fail("scores", Response(status=503))
+    a_moment_later(lti)
+    assert "The account of Ada Abara" in lti.course_page() and "To clear" in lti.course_page()
+    lti.restart()
+    a_moment_later(lti)
+    assert (lti.lms.share(ADA), lti.lms.share(SAM), waiting(lti)) == (False, 0.15, [])
+
+
+def test_a_student_who_leaves_keeps_their_mark(lti):
+    share = lti.hand_in(ADA)
+    lti.sender.send_round()
+    lti.lms.members.remove(ADA)
+    lti.fetch_class()
+    a_moment_later(lti)
+    assert (lti.lms.share(ADA), waiting(lti)) == (share, [])
+
+
+def test_a_wrong_accounts_work_is_asked_about_and_costs_the_student_nothing(lti):
+    lti.set("attempts = 1")
+    real = User("31", "Ada Abara", "ada2", ADA.email)
+    lti.lms.members.append(real)
+    others = lti.hand_in(ADA)
+    lti.sender.send_round()
+    lti.launch(real)
+    assert "Whose work is this?" in lti.match(real, "s1").text
+    assert lti.launch(real).status_code == 409
+    lti.match(real, "s1", work="leave-out")
+    a_moment_later(lti)
+    assert not lti.lms.share(ADA) and not lti.lms.share(real)
+    own = lti.hand_in(real, **WRONG)
+    a_moment_later(lti)
+    assert lti.lms.share(real) == own < others
 
 
 @on_canvas
