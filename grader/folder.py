@@ -12,6 +12,9 @@ from grader.parsing.labels import Labels
 from grader.rendering.exercise_text import labels_for
 from grader.rendering.templates import Templates
 from grader.store.database import Database, open_database
+from grader.store.identity import as_code
+from grader.store.records import Student
+from grader.store.spare_sheets import all_spares
 from grader.store.versions import Versions
 
 DATABASE = "assignment.db"
@@ -44,6 +47,17 @@ class AssignmentFolder:
     def out_of(self) -> float:
         """The points for the whole assignment."""
         return assignment_points(self.assignment, self.settings)
+
+    @cached_property
+    def spares(self) -> list[Student]:
+        """The sheets in the handout that are nobody's."""
+        return all_spares(self.database)
+
+    def spare_with_code(self, code: str) -> Student | None:
+        """The spare sheet that has this code, however it is typed. A version's has none."""
+        wanted = as_code(code)
+        spares = self.spares if wanted else ()
+        return next((each for each in spares if each.code == wanted and not each.version), None)
 
     def labels(self) -> Labels:
         """Reads labels in our words, and as this assignment's sheets print them."""

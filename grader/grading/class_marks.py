@@ -324,7 +324,7 @@ class ClassWork:
         decision = attempt.decision = rulings.on(attempt.reference)
         if version := self.marker.folder.versions.with_code(decision.sheet):
             self.marker.put_on_sheet(attempt, version.dealt_to(student))
-        elif sheet := self.marker.roster.with_code(decision.sheet):
+        elif sheet := self.marker.sheet_with_code(decision.sheet):
             self.marker.put_on_sheet(attempt, sheet)
         if decision.answers:
             meant = rulings.answers(decision)
@@ -367,8 +367,8 @@ class ClassWork:
         files = [part.submission.answers for part in unmatched.parts]
         answers = self.marker.reader.read(files, None).by_problem
         fitted = next(filter(None, map(Classmates.owner, self.marker.classmates, answers)), None)
-        if fitted and fitted.version:
-            fitted = None  # a version is many students'
+        if fitted and (fitted.version or fitted.spare):
+            fitted = None  # a version is many students', and a spare sheet is nobody's
         # Work that fits someone who has their own in, or has another name, may be a copy.
         free = fitted and not unmatched.maybe and not self.has_work(fitted)
         likely = fitted if free or fitted in unmatched.maybe else None

@@ -64,7 +64,7 @@ class Marker:
         self.reader = AnswerReader(folder.schemes, folder.labels())
         self.rulings = Rulings(folder, roster, self.reader.labels)
         # Classmates on one version have one sheet, so answers are compared with the versions.
-        sheets = folder.versions.masters or roster.students
+        sheets = folder.versions.masters or [*roster.students, *folder.spares]
         self.classmates = [
             Classmates(sheets, at, scheme) for at, scheme in enumerate(folder.schemes)
         ]
@@ -77,6 +77,10 @@ class Marker:
         marker.folder.settings = settings
         marker._known = self._known if self._known is not None else self._known_in_trials
         return marker
+
+    def sheet_with_code(self, code: str) -> Student | None:
+        """A student's own sheet or a spare one. A version is neither."""
+        return self.roster.with_code(code) or self.folder.spare_with_code(code)
 
     def put_on_sheet(self, attempt: Attempt, sheet: Student) -> None:
         """Have an attempt marked against another sheet. Do this before it is marked."""

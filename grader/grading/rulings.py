@@ -26,7 +26,7 @@ class Rulings:
     def __init__(self, folder: AssignmentFolder, roster: Roster, labels: Labels) -> None:
         self._path = folder.path / SETTINGS
         self._roster = roster
-        self._versions = folder.versions
+        self._folder = folder
         self._labels = labels
         self._decisions = folder.settings.submissions
         self._exceptions = folder.settings.students
@@ -59,8 +59,9 @@ class Rulings:
     def _check(self, keys: tuple[str, ...], decision: Decision) -> None:
         if decision.student:
             self._student(decision.student, (*keys, "student"))
-        code = decision.sheet
-        if code and not (self._roster.with_code(code) or self._versions.with_code(code)):
+        code, folder = decision.sheet, self._folder
+        finders = self._roster.with_code, folder.versions.with_code, folder.spare_with_code
+        if code and not any(find(code) for find in finders):
             cause = f"no sheet has the code {decision.sheet!r}; `grader key` lists them"
             raise settings_error(self._path, (*keys, "sheet"), cause)
         for label, _, _ in self._labels.place(_pairs(decision)).unplaced:

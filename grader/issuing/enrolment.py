@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from random import Random
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from grader.errors import InstructorError
 from grader.generation.distinct import Distinct
 from grader.generation.generator import Generator
 from grader.issuing.sheet_seeds import SheetSeed, seeds_for_newcomers
+from grader.issuing.spares import plan_spares
 from grader.issuing.student_files import STUDENTS_PER_PROCESS
 from grader.issuing.versions import deal
 from grader.parallel import Progress, Team
@@ -30,6 +32,9 @@ class Enrolment(NamedTuple):
     new: list[Student]
     updated: list[Student]
     notes: list[str]
+    # The spare sheets that the handout now needs, and those that have gone to newcomers.
+    new_spares: list[Student]
+    taken_spares: list[Student]
 
 
 def enrol(
@@ -41,6 +46,7 @@ def enrol(
     progress: Progress,
     namesakes: bool = False,
     versions: Sequence[Version] = (),
+    spares: Sequence[Student] = (),
 ) -> Enrolment:
     """Draw or deal a sheet for each newcomer. With `namesakes`, ids alone say who is who."""
     joiners, updated, absent = _match(people, Roster(issued), namesakes)
@@ -52,13 +58,32 @@ def enrol(
     ]
     if absent and people:
         notes.append(f"students who are not on this roster keep their sheets: {len(absent)}")
-    seeded = seeds_for_newcomers(joiners, [student.person for student in issued], seed)
-    if versions:
-        new = deal([each.person for each in seeded], issued, versions)
+    known = {student.person.id: student.person for student in (*issued, *updated)}
+    everyone = [*known.values(), *joiners]
+    wanted, inherited = plan_spares(everyone, joiners, spares)
+    sheetless = [person for person in joiners if person not in inherited]
+    seeded = seeds_for_newcomers([*sheetless, *wanted], everyone, len(issued) + len(spares), seed)
+    if not versions:
+        made = _drawn(seeded, [*issued, *spares], generators, team, progress)
+    elif wanted:
+        # Students have equal shares of the versions, so the handout's order would pick them out.
+        lots = Random(f"{seed}/{sorted(person.id for person in everyone)}")
+        made = deal(_shuffled(sheetless, lots), issued, versions)
+        made += deal(_shuffled(wanted, lots), spares, versions)
     else:
-        new = _drawn(seeded, issued, generators, team, progress)
-    by_id = {student.person.id: student for student in new}
-    return Enrolment([by_id[person.id] for person in joiners], updated, notes)
+        made = deal([each.person for each in seeded], issued, versions)
+    sheets = {sheet.person: sheet for sheet in made}
+    names = NameRegistry([*issued, *(sheets[person] for person in sheetless)])
+    for person, spare in inherited.items():
+        stem = names.stem(person.id, spare.code)
+        sheets[person] = replace(spare, person=person, stem=stem, spare=False)
+    new_spares = [replace(sheets[person], stem="", spare=True) for person in wanted]
+    new = [sheets[person] for person in joiners]
+    return Enrolment(new, updated, notes, new_spares, list(inherited.values()))
+
+
+def _shuffled(people: Sequence[Person], lots: Random) -> list[Person]:
+    return lots.sample(sorted(people, key=lambda person: person.id), len(people))
 
 
 def _drawn(

@@ -38,6 +38,7 @@ from grader.rendering.screening import screening_notes
 from grader.store.database import create_database, open_database
 from grader.store.leavers import record_roster
 from grader.store.records import Person
+from grader.store.spare_sheets import save_spares
 from grader.store.students import all_students, count_students, save_students
 from grader.store.versions import deal_make_up, save_versions
 
@@ -258,6 +259,7 @@ def _store_and_write(
         *(order.people, issued, generators, folder.seed, team, order.progress),
         namesakes=order.namesakes,
         versions=versions,
+        spares=folder.spares,
     )
     make_up = None
     if order.make_up:
@@ -275,6 +277,7 @@ def _store_and_write(
             count_mending(database)
         save_versions(database, versions[len(stored_versions) :])
         save_students(database, enrolment.new + enrolment.updated)
+        save_spares(database, enrolment.new_spares, enrolment.taken_spares)
         left = record_roster(database, issued, enrolment.new, order.people) if issued else []
         if make_up and make_up.students:
             save_versions(database, [make_up.version])

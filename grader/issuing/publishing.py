@@ -38,7 +38,8 @@ from grader.parallel import Progress, Team
 from grader.rendering.handout import LARGEST_CLASS, handout_page
 from grader.rendering.key_table import KeyRow, key_page, key_row, relabelled
 from grader.rendering.terms import SheetTerms
-from grader.store.records import Student
+from grader.store.id_index import index_class
+from grader.store.records import Person, Student
 from grader.store.roster import Roster
 from grader.store.versions import Version
 
@@ -71,7 +72,7 @@ class Published(NamedTuple):
 
 
 class _Page(NamedTuple):
-    """A student or a version's master, and the date that their sheet shows."""
+    """A student, a spare sheet or a version's master, and the date that the sheet shows."""
 
     student: Student
     due: datetime | None
@@ -109,6 +110,8 @@ def publish(
     assignment = replace(folder.assignment, title=folder.title)
     pdf = "pdf" in edition.formats
     with_handout = "html" in edition.formats and len(students) <= LARGEST_CLASS
+    if with_handout:
+        pages = _for_the_handout(folder, pages)
     writer = partial(_writer, folder.path, assignment, folder.schemes, edition, with_handout)
     tick = partial(progress, "Writing sheets")
     per_process = _PDFS_PER_PROCESS if pdf and not versions else STUDENTS_PER_PROCESS
@@ -118,11 +121,12 @@ def publish(
 
     if with_handout:
         entries = {
-            page.student.person.id: own.handout_entry
-            for page, own in zip(pages, written, strict=True)
+            page.student.person: own.handout_entry for page, own in zip(pages, written, strict=True)
         }
-        handout = handout_page(folder.templates, folder.title, students, entries)
+        people = [student.person for student in students]
+        handout = handout_page(folder.templates, folder.title, people, entries)
         write_file(folder.path / HANDOUT, handout)
+        notes += _id_notes(people)
     elif "html" in edition.formats:
         # One from when the class was smaller would turn the newcomers away.
         (folder.path / HANDOUT).unlink(missing_ok=True)
@@ -174,6 +178,29 @@ def _pages(
         dues = [page.due for page in pages if page.student.version == version.number]
         pages.append(_Page(version.master, mode(dues) if dues else settings.due_for("")))
     return pages
+
+
+def _for_the_handout(folder: AssignmentFolder, pages: Sequence[_Page]) -> list[_Page]:
+    """The pages, and then the spare ones, from which a section's date would tell a student's."""
+    students = [page for page in pages if page.student.person.id]
+    indexed = index_class(page.student.person for page in students)
+    dates = {page.due_in_handout for page in students}
+    common = dates.pop() if len(dates) == 1 else None
+    spares = (_Page(each, None) for each in folder.spares if each.person in indexed.spares)
+    return [
+        page._replace(due_in_handout=common) if page.student.person in indexed.crowded else page
+        for page in (*pages, *spares)
+    ]
+
+
+def _id_notes(people: Sequence[Person]) -> Iterator[str]:
+    indexed = index_class(people)
+    if limited := [each for each in people if each in indexed.crowded and len(each.ids) > 1]:
+        yield (
+            f"students who open the handout by an id such as {limited[0].id}, and not by a login "
+            f"or an e-mail address: {len(limited)}. Their numbers are so close together that a "
+            "classmate could otherwise look one up"
+        )
 
 
 def _write_keys(
@@ -277,6 +304,8 @@ def _writer(
     def write(page: _Page) -> _Written:
         student = page.student
         own = OwnFiles(files, student)
+        if student.spare:
+            return _Written(None, None, [], {}, own.handout_entry(page.due_in_handout))
         fonts, digests = own.missing_fonts, {}
         for place, make in own.makers(page.due):
             if not (target := path / place).exists():

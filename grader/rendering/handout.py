@@ -17,7 +17,7 @@ from grader.rendering.templates import Templates
 from grader.rendering.terms import SheetTerms, with_terms
 from grader.rendering.wording import Wording
 from grader.store.handout import pack_handout
-from grader.store.id_index import index_ids
+from grader.store.id_index import index_class
 from grader.store.records import Person, Student
 
 # Past this many students the file is too large to open on a phone, and is not made.
@@ -46,25 +46,13 @@ def handout_entry(
 
 
 def handout_page(
-    templates: Templates,
-    title: str,
-    students: Sequence[Student],
-    entries: Mapping[str, bytes],
+    templates: Templates, title: str, people: Sequence[Person], entries: Mapping[Person, bytes]
 ) -> str:
-    """The handout as HTML, from each student's entry by their id."""
-    # The roster's order would say whose each sheet is, even among those who share a version.
-    codes = {student.person: student.code for student in students}
-    people = sorted(in_handout_order(list(codes)), key=codes.__getitem__)
+    """The handout as HTML, from the entry of each student's sheet and each spare one."""
+    indexed = index_class(people)
     prompt = id_prompt(templates.wording, people)
-    packed = pack_handout(prompt, index_ids(people), [entries[each.id] for each in people])
+    packed = pack_handout(prompt, indexed.ids, [entries[each] for each in indexed.holders])
     return templates.render("handout.html", title=title, prompt=prompt, packed=packed)
-
-
-def in_handout_order(people: Sequence[Person]) -> list[Person]:
-    """The class as the index first mentions them. Any other order would say more than the index."""
-    mentioned = (place for places in index_ids(people).buckets.values() for place in places)
-    places = dict.fromkeys((*mentioned, *range(len(people))))
-    return [people[place] for place in places if place is not None]
 
 
 def id_prompt(wording: Wording, people: Sequence[Person]) -> str:
@@ -81,5 +69,6 @@ def id_prompt(wording: Wording, people: Sequence[Person]) -> str:
     else:
         key = "id"
     which = wording.text(f"handout.{key}", count=str(len(shape)), shape=shape)
-    with_email = all(person.email for person in people)
+    indexed = index_class(people)
+    with_email = all(person.email and indexed.holder_of(person.email) for person in people)
     return wording.text("handout.type_either" if with_email else "handout.type_id", id=which)

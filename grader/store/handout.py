@@ -15,7 +15,7 @@ import msgspec
 from grader.store.format_1_handout import open_first_handout
 from grader.store.id_index import IdIndex
 
-_FORMAT = "2."
+_FORMAT = "3."
 _END_OF_OPENING = b"\0"
 _ZLIB_WINDOW = 32_000
 

@@ -37,6 +37,8 @@ class Student(Struct, frozen=True, gc=False):
     stem: str
     # The number, from 1, of the version whose code and problems these are. 0: a sheet of their own.
     version: int = 0
+    # Whether the sheet is nobody's, and `person` holds the false id that opens it in the handout.
+    spare: bool = False
 
 
 class Submission(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):

@@ -1,4 +1,4 @@
-// Opens one student's sheet. grader/store/handout.py and id_index.py describe the format.
+// Opens one student's sheet. In grader/store, handout.py, id_index.py and false_ids.py give the format.
 const [, , packedIndex, opening, ...sheets] =
   document.querySelector("main").dataset.graderHandout.split(".");
 const bytesOf = packed => Uint8Array.from(atob(packed), letter => letter.charCodeAt(0));
@@ -14,13 +14,20 @@ function spelt(typed, {drop_zeros, drop_domain}) {
   return id.toUpperCase();
 }
 
+function seatOf(id) {
+  const [found, head, tens, units, tail] = id.match(/^(.*)([0-9])([0-9])([^0-9]*)$/s) ?? [];
+  if (!found) return {family: id, place: 0};
+  return {family: [head, (3 * Number(tens) + Number(units)) % 10, tail].join("\n"), place: Number(tens)};
+}
+
 async function sheetNumber(typed) {
   const index = JSON.parse(atob(packedIndex));
-  const id = new TextEncoder().encode(spelt(typed, index.spelling));
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", id));
+  const {family, place} = seatOf(spelt(typed, index.spelling));
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(family)));
   const numberAt = start => digest.slice(start, start + 6).reduce((sum, byte) => sum * 256 + byte, 0);
-  const numbers = index.buckets[numberAt(0) % index.size] ?? [null];
-  return numbers[numberAt(6) % numbers.length];
+  const families = index.buckets[numberAt(0) % index.size] ?? [[null]];
+  const numbers = families[numberAt(6) % families.length];
+  return numbers[place % numbers.length];
 }
 
 async function markupOf(number) {

@@ -7,7 +7,7 @@ import pytest
 
 from grader.folder import open_folder
 from grader.issuing.generate import generate, numbered_students
-from grader.store.id_index import index_ids
+from grader.store.id_index import index_class
 from grader.store.records import Person
 from grader.store.students import all_students
 
@@ -33,10 +33,12 @@ def make(tmp_path):
 
 def impostors(people):
     """For each person, a false id that opens their sheet."""
-    index = index_ids(people)
+    indexed = index_class(people)
     return [
-        Person(str(next(n for n in count(5_000_000) if index.sheet_of(str(n)) == place)), "Nobody")
-        for place in range(len(people))
+        Person(
+            str(next(n for n in count(5_000_000) if indexed.holder_of(str(n)) == each)), "Nobody"
+        )
+        for each in people
     ]
 
 

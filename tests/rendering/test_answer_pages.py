@@ -22,6 +22,7 @@ from grader.rendering.formats.html import sheet_page
 from grader.rendering.handout import handout_page, id_prompt
 from grader.rendering.public import public_sheet
 from grader.rendering.wording import Wording
+from grader.store.id_index import index_class
 from grader.store.records import Person
 from grader.store.students import all_students
 from grader.student.sheet_files import NeedsId, UnknownId, is_sheet, open_sheet
@@ -51,8 +52,8 @@ def made(tmp_path_factory):
     sheet, handout = root / "sheet.html", root / "handout.html"
     sheet.write_bytes(sheet_page(templates, exercise_texts, assignment, students[0]).encode())
     files = StudentFiles(None, assignment, Edition(("html",), "a4"))
-    entries = {each.person.id: OwnFiles(files, each).handout_entry(None) for each in students}
-    page = handout_page(templates, assignment.title, students, entries)
+    entries = {each.person: OwnFiles(files, each).handout_entry(None) for each in students}
+    page = handout_page(templates, assignment.title, PEOPLE, entries)
     handout.write_bytes(page.encode())
     public = [public_sheet(exercise_texts, assignment, student) for student in students]
     return SimpleNamespace(sheet=sheet, handout=handout, public=public, folder=folder)
@@ -122,7 +123,7 @@ def test_any_id_opens_the_same_sheet_in_the_browser_and_the_terminal(made, page)
     for typed, owner in TYPED.items():
         open_as(page, typed)
         if owner is None:
-            assert "No sheet has that id" in page.inner_text("#whose")
+            assert "No sheet opens with that id" in page.inner_text("#whose")
             assert page.inner_text("#sheet") == ""
             with pytest.raises(UnknownId):
                 open_sheet(made.handout, typed)
@@ -137,13 +138,24 @@ def test_any_id_opens_the_same_sheet_in_the_browser_and_the_terminal(made, page)
             page.fill("[name='1.r']", "0.9")
 
 
+def test_the_browser_and_the_terminal_agree_on_false_ids_too(page, tmp_path):
+    ids = ["s4100x", "s4117x", "s4124x", "s4101x", "s4118x", "s4102x", "12"]
+    generate("study-hours", tmp_path / "hw", roster=[Person(each) for each in ids])
+    page.goto((handout := tmp_path / "hw/sheets/handout.html").as_uri())
+    indexed = index_class(Person(each) for each in ids)
+    tried = [f"S{n}x" for n in range(4090, 4200)] + [str(n) for n in range(100)]
+    opened = page.evaluate("tried => Promise.all(tried.map(sheetNumber))", tried)
+    assert opened == [indexed.ids.sheet_of(each) for each in tried] and len(set(opened)) == 15
+    open_as(page, "s4131x")
+    assert open_sheet(handout, "s4131x").code in page.inner_text("#sheet")
+
+
 def test_the_handout_holds_no_name_initials_or_id(made):
     text = made.handout.read_text(encoding="utf-8")
     packed = text.split('handout="')[1].split('"')[0].split(".")[1:]
     prompt, index, opening, *rest = map(b64decode, packed)
     sheets = [zlib.decompress(opening + each).rpartition(b"\0")[2] for each in rest]
-    codes = sorted(public.code for public in made.public)
-    assert all(code.encode() in sheet for code, sheet in zip(codes, sheets, strict=True))
+    assert all(sum(each.code.encode() in sheet for sheet in sheets) == 1 for each in made.public)
     everything = b"".join([text.encode(), prompt, index, *sheets]).lower()
     secrets = ["Abara", "Brandt", "A. A.", "12345", "67890", "@example"]
     assert not [secret for secret in secrets if secret.lower().encode() in everything]

@@ -170,8 +170,8 @@ class FileDoubts:
 
     def _fit(self, student: Student, attempt: Attempt) -> _Fit:
         codes = [part.submission.code for part in attempt.parts]
-        roster, versions = self._marker.roster, self._marker.folder.versions
-        coded = any(roster.with_code(code) or versions.with_code(code) for code in codes)
+        marker, versions = self._marker, self._marker.folder.versions
+        coded = any(marker.sheet_with_code(code) or versions.with_code(code) for code in codes)
         decision = attempt.decision
         if coded or attempt.file_accepted or decision.accept or decision.sheet:
             return "own"

@@ -28,21 +28,21 @@ def wrong_sheet_reviews(
         return [about("other_code", attempt, student, reason, *actions)]
     for part in attempt.parts:
         code = part.submission.code
-        owner = roster.with_code(code) if code and not versions.with_code(code) else student
+        owner: Student | None = student
+        if code and not versions.with_code(code):
+            owner = roster.with_code(code) or folder.spare_with_code(code)
         if owner is not None and owner is not student:
             theirs = mark_sheet(folder.schemes, owner.problems, attempt.answers).score
             reason = (
-                f"the sheet code given, {owner.code}, is that of {who(owner)}. It scores "
+                f"the sheet code given, {owner.code}, is that of {_whose(owner)}. It scores "
                 f"{score:g} of {out_of:g} on their own sheet, {student.code}, and {theirs:g} on "
                 f"{owner.code}."
             )
-            keys = ("submissions", part.reference, "student")
-            moved = Action(f"if it is the work of {owner.person.id}", keys, owner.person.id)
-            own, theirs_instead = (
-                accept(attempt, "to use their own sheet"),
-                on_sheet(attempt, owner),
-            )
-            return [about("other_code", attempt, student, reason, own, theirs_instead, moved)]
+            choices = [accept(attempt, "to use their own sheet"), on_sheet(attempt, owner)]
+            if not owner.spare:
+                keys, theirs_id = ("submissions", part.reference, "student"), owner.person.id
+                choices.append(Action(f"if it is the work of {theirs_id}", keys, theirs_id))
+            return [about("other_code", attempt, student, reason, *choices)]
         if owner is None and not reviews and 2 * score < out_of and not attempt.file_accepted:
             reason = (
                 f"the sheet code given, {quoted(code)}, is not in this assignment, and few "
@@ -58,10 +58,15 @@ def _fits(folder: AssignmentFolder, student: Student, attempt: Attempt) -> Itera
     for at, fit in attempt.marked.fits.items() if attempt.marked else ():
         labels = ", ".join(map(folder.exercise_texts[at].label, fit.stages))
         other = fit.classmate
-        whose = f"version {other.version}" if other.version else who(other)
         reason = (
             f"the answers for {labels} do not fit their own data, but do fit the data of "
-            f"{whose}, sheet {other.code}. Sheets may have been mixed up."
+            f"{_whose(other)}, sheet {other.code}. Sheets may have been mixed up."
         )
         actions = accept(attempt), on_sheet(attempt, fit.classmate)
         yield about("fits_classmate", attempt, student, reason, *actions, detail=str(at))
+
+
+def _whose(sheet: Student) -> str:
+    if sheet.spare:
+        return f"nobody (the handout opens it for the mistyped id {sheet.person.id})"
+    return f"version {sheet.version}" if sheet.version else who(sheet)
