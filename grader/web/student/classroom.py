@@ -105,7 +105,8 @@ class Classroom:
     def work(self, marker: Marker, student: Student) -> tuple[ClassWork, list[Stored]]:
         """All that bears on the student's grade, and their attempts on the server."""
         with self.database() as database:
-            return self._sorted.work(database, marker, student), _attempts(database, student)
+            attempts = _not_left_out(marker, _attempts(database, student))
+            return self._sorted.work(database, marker, student), attempts
 
     def take(
         self, marker: Marker, student: Student, sheet: Student, answers: dict[str, str], key: str
@@ -116,7 +117,8 @@ class Classroom:
             earlier = _attempts(database, student)
             work = read_work(database, marker, student)
             policy = work.policy
-            if (same := retried(sheet, earlier, answers, key)) or policy.closed(student):
+            same = retried(sheet, _not_left_out(marker, earlier), answers, key)
+            if same or policy.closed(student):
                 return same
             stored = direct_submission(sheet, SERVER, len(earlier) + 1, answers, policy.now, key)
             save_submissions(database, [(stored, None)])
@@ -143,6 +145,11 @@ class Classroom:
             return (self.path / SETTINGS).read_bytes()
         except OSError:
             return None
+
+
+def _not_left_out(marker: Marker, attempts: list[Stored]) -> list[Stored]:
+    """One that the instructor has left out fills no boxes, and nothing is a retry of it."""
+    return [each for each in attempts if not marker.rulings.on_submission(each).ignore]
 
 
 def _attempts(database: Database, student: Student) -> list[Stored]:

@@ -340,7 +340,8 @@ def test_a_student_who_leaves_keeps_their_mark(lti):
     assert (lti.lms.share(ADA), waiting(lti)) == (share, [])
 
 
-def test_a_wrong_accounts_work_is_asked_about_and_costs_the_student_nothing(lti):
+@pytest.mark.parametrize("changes", [WRONG, {}])
+def test_a_wrong_accounts_work_is_asked_about_and_costs_the_student_nothing(lti, changes):
     lti.set("attempts = 1")
     real = User("31", "Ada Abara", "ada2", ADA.email)
     lti.lms.members.append(real)
@@ -352,9 +353,9 @@ def test_a_wrong_accounts_work_is_asked_about_and_costs_the_student_nothing(lti)
     lti.match(real, "s1", work="leave-out")
     a_moment_later(lti)
     assert not lti.lms.share(ADA) and not lti.lms.share(real)
-    own = lti.hand_in(real, **WRONG)
+    own = lti.hand_in(real, **changes)
     a_moment_later(lti)
-    assert lti.lms.share(real) == own < others
+    assert lti.lms.share(real) == own > 0 and (own < others) == bool(changes)
 
 
 @on_canvas
