@@ -232,7 +232,8 @@ class AnswersFile:
     def __init__(self, path: Path) -> None:
         refuse_sheet(path, "not_answers")
         self.path = path
-        self.code, self.ids, _, self.pairs = take_identity(read_answers(path))
+        read = take_identity(read_answers(path))
+        self.code, self.ids, self.pairs = read.code, read.ids, read.pairs
 
     def require_sheet(self, console: Console, code: str) -> None:
         if self.code and as_code(self.code) not in (code, None):

@@ -12,7 +12,7 @@ from grader.files import documents
 from grader.files.tables import OLD_OFFICE, ZIP, is_workbook, parse_table
 from grader.files.text import decode, read_bytes
 from grader.parsing.answer_layout import pairs_in_rows
-from grader.parsing.answer_lines import CODE, ID, NAME, POINT, is_number, names_a_stage
+from grader.parsing.answer_lines import CODE, ID, ID_CHECK, NAME, POINT, is_number, names_a_stage
 from grader.parsing.answer_rows import Cells
 
 # Each answer as (label, text), in the order written.
@@ -41,6 +41,8 @@ class IdentifiedAnswers(NamedTuple):
     ids: tuple[str, ...]
     name: str
     pairs: Pairs
+    # What the handout wrote in place of the id that opened it.
+    id_check: str
 
 
 def read_answers(path: Path) -> Pairs:
@@ -158,7 +160,7 @@ def take_identity(pairs: Iterable[tuple[str, str]]) -> IdentifiedAnswers:
 
     Two different codes come back joined by " or ", which is no sheet's code.
     """
-    found: dict[str, dict[str, str]] = {CODE: {}, ID: {}, NAME: {}}
+    found: dict[str, dict[str, str]] = {CODE: {}, ID: {}, NAME: {}, ID_CHECK: {}}
     rest = []
     for label, text in pairs:
         kind = next((kind for kind in found if re.fullmatch(kind, label, re.I)), None)
@@ -169,8 +171,8 @@ def take_identity(pairs: Iterable[tuple[str, str]]) -> IdentifiedAnswers:
         elif text:
             same = re.sub(r"\W", "", text) if kind == CODE else text
             found[kind].setdefault(same.casefold(), text)
-    codes, ids, names = (tuple(each.values()) for each in found.values())
-    return IdentifiedAnswers(" or ".join(codes), ids, " ".join(names), rest)
+    codes, ids, names, checks = (tuple(each.values()) for each in found.values())
+    return IdentifiedAnswers(" or ".join(codes), ids, " ".join(names), rest, " ".join(checks))
 
 
 def point_in(label: str) -> str | None:

@@ -44,7 +44,7 @@ def _grade(folder: AssignmentFolder, metadata: Metadata, submission: Path) -> Re
     notes: list[str] = []
     try:
         files = list(map(take_identity, _read(submission, folder.templates.wording, notes)))
-        code = next((code for code, _, _, _ in files if code), "")
+        code = next((file.code for file in files if file.code), "")
         if len(metadata.users) > 1:
             raise StudentError(say("gradescope.group"))
         roster = Roster.of(folder.database)
@@ -57,7 +57,7 @@ def _grade(folder: AssignmentFolder, metadata: Metadata, submission: Path) -> Re
         if student is None:
             raise StudentError(say("gradescope.unknown"))
         autograding = Autograding(Marker(folder, roster), metadata, student, notes)
-        pairs = [pair for *_, own in files for pair in own]
+        pairs = [pair for file in files for pair in file.pairs]
         results = autograding.results(pairs, coded, code)
         if user and not listed and not student.version:
             notes.append(say("gradescope.claimed", code=student.code))

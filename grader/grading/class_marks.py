@@ -367,8 +367,10 @@ class ClassWork:
         files = [part.submission.answers for part in unmatched.parts]
         answers = self.marker.reader.read(files, None).by_problem
         fitted = next(filter(None, map(Classmates.owner, self.marker.classmates, answers)), None)
-        if fitted and (fitted.version or fitted.spare):
-            fitted = None  # a version is many students', and a spare sheet is nobody's
+        # A version is many students', and a mistyped id opens a spare sheet or anybody's.
+        from_handout = any(part.submission.id_check for part in unmatched.parts)
+        if fitted and (fitted.version or fitted.spare or (from_handout and not unmatched.maybe)):
+            fitted = None
         # Work that fits someone who has their own in, or has another name, may be a copy.
         free = fitted and not unmatched.maybe and not self.has_work(fitted)
         likely = fitted if free or fitted in unmatched.maybe else None

@@ -126,12 +126,13 @@ def _read(
             pairs = parse_answers(data, member.name)
     except DataError as error:
         trouble = str(error).removeprefix(f"{member.name}: ")
-    code, ids, name, answers = take_identity(pairs)
+    code, ids, name, answers, id_check = take_identity(pairs)
     submission = Submission(
         source=source,
         ids=ids,
         name=name,
         code=code,
+        id_check=id_check,
         answers=tuple(answers),
         trouble=trouble,
         checksum="" if answers else fingerprint(member.name, member.size, data),

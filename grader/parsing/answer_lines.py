@@ -24,7 +24,8 @@ ID = (
     r"|e-?mail(?: address)?|user ?name|login|net ?id"
 )
 NAME = r"(?:(?:student|full|my|first|last|given|family)[ _-]?|sur)?name"
-IDENTITY = re.compile(rf"{CODE}|{ID}|{NAME}", re.I)
+ID_CHECK = r"id check"
+IDENTITY = re.compile(rf"{CODE}|{ID_CHECK}|{ID}|{NAME}", re.I)
 
 _DASHES = "-−–—"
 _NUMBER = rf"[{_DASHES}+]?\d+(?:[.,]\d+)?"

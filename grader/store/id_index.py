@@ -23,6 +23,7 @@ from grader.store.identity import fold, loose_id
 from grader.store.records import Person
 
 _BUCKETS_PER_FAMILY = 100
+_CHECK_LETTERS = "CDFHJKMNPQRTWX"
 
 # A sheet's number for each place in a family, or one for them all.
 _Sheets = tuple[int | None, ...]
@@ -88,8 +89,18 @@ class _IdHash(NamedTuple):
 
 
 def _hash(family: str) -> _IdHash:
-    digest = sha256(family.encode(errors="replace")).digest()
+    digest = _digest(family)
     return _IdHash(int.from_bytes(digest[:6]), int.from_bytes(digest[6:12]))
+
+
+def _digest(text: str) -> bytes:
+    return sha256(text.encode(errors="replace")).digest()
+
+
+def id_check(typed: str) -> str:
+    """Two letters for an answers file, which show a mistyped id and keep blind marking blind."""
+    spelt = IdSpelling(drop_zeros=True, drop_domain=True).of(typed)
+    return "".join(_CHECK_LETTERS[byte % len(_CHECK_LETTERS)] for byte in _digest(spelt)[:2])
 
 
 def index_class(people: Iterable[Person]) -> ClassIndex:

@@ -27,6 +27,8 @@ class PublicSheet(Struct, frozen=True, kw_only=True):
     student_id: str = ""
     # Set where classmates have this same sheet, so that its code does not say whose work it is.
     version: int = 0
+    # Set once the handout has been opened: the check letters of the id that was typed.
+    id_check: str = ""
 
 
 def pack(sheet: PublicSheet) -> str:

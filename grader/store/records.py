@@ -52,6 +52,8 @@ class Submission(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False
     ids: tuple[str, ...] = ()
     name: str = ""
     code: str = ""
+    # In a file from the handout: the check letters of the id that was typed to open the sheet.
+    id_check: str = ""
     answers: tuple[tuple[str, str], ...] = ()
     # Without a zone, the time is as the file had it, and says nothing certain about lateness.
     time: datetime | None = None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from grader.files.answers import answers_text
 from grader.files.atomic import write_file
+from grader.parsing.answer_lines import ID_CHECK
 from grader.parsing.labels import UnplacedAnswer
 from grader.student.homework import Homework
 
@@ -33,6 +34,8 @@ def save_hand_in(
     pairs = [(label, answers.get(label, "")) for label in labels]
     if homework.student_id:
         pairs.insert(0, ("student id", homework.student_id))
+    if homework.id_check:
+        pairs.insert(0, (ID_CHECK, homework.id_check))
     content = answers_text(comments, homework.code, pairs).encode()
     # The code came out of a file, so it must not be able to name another folder.
     stem = "answers-" + "".join(c for c in homework.code if c.isalnum() or c == "-")

@@ -56,6 +56,7 @@ class Homework:
         code: str = "",
         may_check: bool = True,
         student_id: str = "",
+        id_check: str = "",
     ) -> None:
         self.exercise_texts = exercise_texts
         self.problems = problems
@@ -63,6 +64,7 @@ class Homework:
         self.code = code
         # Set only where classmates share the code.
         self.student_id = student_id
+        self.id_check = id_check
         self.wording = exercise_texts[0].wording
         self.schemes = [
             scheme_of(exercise_text.exercise, Settings()) for exercise_text in exercise_texts
@@ -81,6 +83,7 @@ class Homework:
             sheet.code,
             sheet.assignment.check,
             sheet.student_id if sheet.version else "",
+            sheet.id_check,
         )
 
     @cached_property

@@ -12,6 +12,7 @@ from grader.errors import StudentError
 from grader.files.text import decode, read_bytes
 from grader.rendering.wording import Wording
 from grader.store.handout import prompt_of, sheet_in_handout
+from grader.store.id_index import id_check
 from grader.store.public import PublicSheet, unpack
 
 _PAGES = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".webarchive")
@@ -83,7 +84,9 @@ def _from_handout(path: Path, packed: str, student_id: str | None) -> PublicShee
     if content is None:
         raise UnknownId(_about(path, "unknown_id", id=student_id, prompt=prompt), prompt)
     sheet = msgspec.json.decode(content.partition(b"\n")[0], type=PublicSheet)
-    return msgspec.structs.replace(sheet, student_id=student_id.strip()) if sheet.version else sheet
+    if sheet.version:
+        return msgspec.structs.replace(sheet, student_id=student_id.strip())
+    return msgspec.structs.replace(sheet, id_check=id_check(student_id))
 
 
 def _about(path: Path, key: str, **values: str) -> str:

@@ -10,6 +10,7 @@ function tendAnswers(form) {
   const {title, code, draft} = form.dataset;
   // Set where classmates share the sheet's code.
   const student = form.closest("[data-student]")?.dataset.student ?? "";
+  const idCheck = form.closest("[data-id-check]")?.dataset.idCheck ?? "";
   const draftKey = "regression-grader/" + draft + (student && "/" + student);
   const inputs = [...form.querySelectorAll(".question input, .question textarea")];
   const questions = new Set(inputs.map(input => input.name)).size;
@@ -142,6 +143,7 @@ function tendAnswers(form) {
       ...comments.map(comment => "# " + oneLine(comment)),
       "sheet code: " + code,
       ...(student ? ["student id: " + oneLine(student)] : []),
+      ...(idCheck ? ["id check: " + idCheck] : []),
       ...answers().map(([label, text]) => `${label} = ${oneLine(text)}`),
     ].join("\n") + "\n";
   }

@@ -20,10 +20,20 @@ function seatOf(id) {
   return {family: [head, (3 * Number(tens) + Number(units)) % 10, tail].join("\n"), place: Number(tens)};
 }
 
+async function digestOf(text) {
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)));
+}
+
+async function idCheckOf(typed) {
+  const letters = "CDFHJKMNPQRTWX";
+  const digest = await digestOf(spelt(typed, {drop_zeros: true, drop_domain: true}));
+  return letters[digest[0] % letters.length] + letters[digest[1] % letters.length];
+}
+
 async function sheetNumber(typed) {
   const index = JSON.parse(atob(packedIndex));
   const {family, place} = seatOf(spelt(typed, index.spelling));
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(family)));
+  const digest = await digestOf(family);
   const numberAt = start => digest.slice(start, start + 6).reduce((sum, byte) => sum * 256 + byte, 0);
   const families = index.buckets[numberAt(0) % index.size] ?? [[null]];
   const numbers = families[numberAt(6) % families.length];
@@ -66,10 +76,12 @@ async function showSheet() {
   try {
     const number = id ? await sheetNumber(id) : null;
     const markup = number === null ? null : await markupOf(number);
+    const idCheck = await idCheckOf(id);
     if (began !== closings) return;
     if (markup === null) return announce("unknown");
     sheet.innerHTML = markup;
     sheet.dataset.student = sheet.querySelector("[data-version]") ? id : "";
+    sheet.dataset.idCheck = sheet.dataset.student ? "" : idCheck;
     inThisTab(tab => tab.setItem(rememberedId, id));
     tendAnswers(sheet.querySelector("form"));
     announce("confirm_id", {id});

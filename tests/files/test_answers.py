@@ -185,7 +185,7 @@ def test_several_problems(text):
     ],
 )
 def test_identity_is_taken_out(text):
-    assert take_identity(pairs_in(text)) == ("K7Q-2XF", ("007",), "Ada Abara", [("slope", "1")])
+    assert take_identity(pairs_in(text))[:4] == ("K7Q-2XF", ("007",), "Ada Abara", [("slope", "1")])
 
 
 @pytest.mark.parametrize("title", ["Problem 2", "Exercise 12: lines", "Q3", "Task 1 slope = 4"])
@@ -343,7 +343,7 @@ def test_any_text_is_read_without_a_fault(words):
 @pytest.mark.parametrize("label", ["slope", "2.r_squared", "12.r"])
 def test_the_file_that_is_handed_in_reads_back(label, typed):
     text = answers_text(["Week 3\nr = 1"], "K7Q-2XF", [("1.sxx", ""), (label, typed)])
-    code, _, _, pairs = take_identity(pairs_in(text))
+    code, _, _, pairs, _ = take_identity(pairs_in(text))
     assert (code, pairs) == ("K7Q-2XF", [("1.sxx", ""), (label, typed)])
 
 

@@ -22,7 +22,7 @@ from grader.rendering.formats.html import sheet_page
 from grader.rendering.handout import handout_page, id_prompt
 from grader.rendering.public import public_sheet
 from grader.rendering.wording import Wording
-from grader.store.id_index import index_class
+from grader.store.id_index import id_check, index_class
 from grader.store.records import Person
 from grader.store.students import all_students
 from grader.student.sheet_files import NeedsId, UnknownId, is_sheet, open_sheet
@@ -102,7 +102,8 @@ def test_answering_by_keyboard_and_saving(made, page, assert_accessible, tmp_pat
     assert "not handed in yet" in page.inner_text("form [role=status]")
     saved.value.save_as(file := tmp_path / "answers.txt")
     answers = [("1.direction", "B"), ("1.mean_x", "7"), ("1.slope", "-11/√(140)")]
-    assert list(read_answers(file)) == [("sheet code", code), *answers]
+    check = [("id check", id_check("aabara"))] if kind == "handout" else []
+    assert list(read_answers(file)) == [("sheet code", code), *check, *answers]
     page.get_by_role("button", name="Copy answers").press("Enter")
     assert page.input_value("textarea") == file.read_text(encoding="utf-8")
     page.emulate_media(media="print")
@@ -128,9 +129,10 @@ def test_any_id_opens_the_same_sheet_in_the_browser_and_the_terminal(made, page)
             with pytest.raises(UnknownId):
                 open_sheet(made.handout, typed)
             continue
-        expected = replace(made.public[owner], student_id="")
+        expected = replace(made.public[owner], student_id="", id_check=id_check(typed))
         assert open_sheet(made.handout, typed) == expected
         assert made.public[owner].code in page.inner_text("#sheet")
+        assert page.get_attribute("#sheet", "data-id-check") == expected.id_check
         assert typed.strip() in page.inner_text("#whose")
         assert "Abara" not in page.content()
         assert (page.input_value("[name='1.r']") == "") or owner == 0

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from grader.grading.classmates import FEWEST_STAGES
 from grader.lms.systems import lms_named
+from grader.store.id_index import id_check
 from grader.store.identity import holds_a_word
 from grader.store.records import LmsAccount, Student, Submission
 from grader.store.roster import Roster
@@ -76,6 +77,8 @@ class Matcher:
         # A column headed "student" may hold a code or a name.
         owner = next(filter(None, map(roster.with_code, (submission.code, *submission.ids))), None)
         named = next(filter(None, map(roster.with_name, (name, *submission.ids))), [])
+        if owner and not (found or owner in named or _opened_by_its_owner(submission, owner)):
+            owner = None
         if found:
             maybe = found + [student for student in named if student not in found]
             return Match(owner) if owner in found else Match(None, maybe)
@@ -88,6 +91,12 @@ class Matcher:
             student = self._linked[account_key(submission.system, submission.account)]
             return [student] if student else []
         return lms_named(submission.system).find_sender(submission, self._roster)
+
+
+def _opened_by_its_owner(submission: Submission, owner: Student) -> bool:
+    """Whether the sheet's code says whose work it is. A mistyped id can open a classmate's."""
+    checks = submission.id_check.upper().split()
+    return not checks or any(id_check(each) in checks for each in owner.person.ids)
 
 
 def has_telling_answers(submission: Submission, roster: Roster) -> bool:

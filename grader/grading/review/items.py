@@ -90,6 +90,11 @@ def unassigned(parts: Sequence[Stored], maybe: Sequence[Student], fitted: Studen
         reason = f"{_sender(first)} could be {who(maybe[0])}, but came under another name or id"
     elif maybe:
         reason = f"{_sender(first)} could be {' or '.join(map(who, maybe[:6]))}"
+    elif first.id_check and first.code and not first.account:
+        reason = (
+            f"unknown student: nobody on the roster has both the sheet {quoted(first.code)} and "
+            "the id that opened it in the handout, which may have been mistyped"
+        )
     elif _sender(first):
         reason = f"unknown student: nobody on the roster matches {_sender(first)}"
     else:

@@ -221,7 +221,8 @@ class Visit:
     def _read(self, pairs: Sequence[tuple[str, str]]) -> tuple[Student, SheetAnswers]:
         """The sheet that the answers are for, which may be another version; and the answers."""
         student, versions = self._student, self.folder.versions
-        code, _, _, rest = take_identity([(label, text.strip()) for label, text in pairs])
+        given = take_identity([(label, text.strip()) for label, text in pairs])
+        code, rest = given.code, given.pairs
         sheet = versions.sheet_for(student, [code])
         if code and (as_code(code) != sheet.code or not versions.is_open_to(student, sheet.code)):
             raise StudentError(
