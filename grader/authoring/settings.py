@@ -73,6 +73,10 @@ class FileRuling(SettingsTable, frozen=True):
     accept_columns: bool = False
     # That the work in it was on time, though it gives no times.
     accept_times: bool = False
+    # Of a gradebook, by student id: whether a mark there that may be a teacher's is to stay.
+    # The number is that of the question answered, so that no later one is taken as answered too.
+    keep_marks: dict[str, int] = {}
+    replace_marks: dict[str, int] = {}
 
 
 class Decision(SettingsTable, frozen=True):

@@ -9,6 +9,7 @@ from grader.cli.grade import harmless, how_to_settle, review_lines
 from grader.cli.options import folder_argument, json_option
 from grader.cli.output import print_json
 from grader.grading.marked_class import marked_class
+from grader.grading.review.lms_marks import review_list
 from grader.rendering.json_entries import review_entry
 
 
@@ -18,7 +19,7 @@ from grader.rendering.json_entries import review_entry
 def review(folder: Path, as_json: bool) -> None:
     """List the review items, and the score that each action would give."""
     with marked_class(folder) as marked:
-        reviews = list(map(marked.work.with_effects, marked.results.reviews))
+        reviews = list(map(marked.work.with_effects, review_list(marked)))
     if as_json:
         print_json({"needs_review": list(map(review_entry, reviews))})
         return

@@ -11,6 +11,7 @@ from grader.errors import InstructorError
 from grader.grading.deciding import settling
 from grader.grading.deciding.decisions import Decider
 from grader.grading.marked_class import marked_class
+from grader.grading.review.lms_marks import review_list
 
 
 # An answer may be negative, which would pass for an option.
@@ -27,7 +28,7 @@ def settle(folder: Path, words: tuple[str, ...], by: Decider, no_grade: bool) ->
     if options := [word for word in words if word.startswith("--")]:
         raise click.NoSuchOption(options[0])
     with marked_class(folder) as marked:
-        reviews = marked.results.reviews
+        reviews = review_list(marked)
     actions = settling.items_called(words[:1], reviews)[0].named_actions
     at = next((at for at, word in enumerate(words) if word in actions), None)
     if at is None:

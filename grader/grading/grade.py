@@ -22,6 +22,7 @@ from grader.grading.policy import Policy
 from grader.grading.returning.gradebooks import GradebookTarget, find_target, gradebook_reference
 from grader.grading.returning.uploads import UploadOptions, UploadPlan
 from grader.grading.review import holds
+from grader.grading.review.lms_marks import with_lms_marks
 from grader.grading.tolerance_notes import passing_mistakes
 from grader.lms.gradebook import UploadFile
 from grader.lms.systems import as_gradebook
@@ -109,6 +110,7 @@ class GradingRun:
         self._marked = work.mark_everyone(self._processes, self._progress)
         self._results = work.class_results(self._marked)
         self.uploads = UploadPlan(folder, roster, self._results, target, self._options)
+        self._results = with_lms_marks(self._results, self.uploads.marks_in_doubt, folder.settings)
         self._changes = _changes(folder, self._results)
 
     def save(self, files: Sequence[UploadFile] = ()) -> None:

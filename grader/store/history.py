@@ -9,6 +9,7 @@ from msgspec import Struct
 from grader.store.database import Database
 from grader.store.leavers import dropped_students
 from grader.store.links import linked_students
+from grader.store.lms_marks import MARKS_IN_DOUBT, MarksInDoubt
 from grader.store.notes import Notes
 from grader.store.outcomes import Status
 from grader.store.received import ReceivedFile
@@ -69,7 +70,7 @@ RELEASED = Notes("released", datetime)
 
 @dataclass
 class Facts:
-    """The stored facts at one moment. All but `first_read` go by student id."""
+    """The stored facts at one moment. Of the tables, all but `first_read` go by student id."""
 
     released: datetime | None = None
     linked: set[str] = field(default_factory=set)
@@ -80,6 +81,7 @@ class Facts:
     first_read: dict[str, datetime] = field(default_factory=dict)
     dropped: set[str] = field(default_factory=set)
     set_scores: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    marks_in_doubt: MarksInDoubt | None = None
 
 
 def read_facts(
@@ -99,6 +101,7 @@ def read_facts(
         reopened=REOPENED.all(database),
         dropped=dropped_students(database, files),
         set_scores=SET_SCORES.all(database),
+        marks_in_doubt=MARKS_IN_DOUBT.get(database, ""),
     )
     for student in students:
         facts.histories[student.person.id] = HISTORIES.get(database, student.person.id) or History()

@@ -45,7 +45,11 @@ ReviewKind = Literal[
     "lowered",
     "changed_total",
     "written_answer",
+    "lms_marks",
 ]
+
+# As the last of an action's keys: the student whom the instructor is to name.
+NAMED_STUDENT = "ID"
 
 KIND_TITLES: dict[str, str] = {
     "unmatched": "Work with no sure owner",
@@ -68,6 +72,7 @@ KIND_TITLES: dict[str, str] = {
     "lowered": "An uploaded mark would fall",
     "changed_total": "A score from before the total changed",
     "written_answer": "A written answer to mark",
+    "lms_marks": "Marks that a teacher may have changed",
     "other_assignment": "A file that may be another assignment's",
     "missing_column": "A table that lacks a question",
     "unread_status": "Statuses that could not be read",
@@ -84,6 +89,8 @@ _ACTION_NAMES = {
     "withdrawn": "withdraw",
     "accept_columns": "accept",
     "accept_times": "accept",
+    "keep_marks": "keep",
+    "replace_marks": "replace",
 }
 
 
@@ -112,6 +119,10 @@ class Outcome(Struct, frozen=True, kw_only=True, gc=False):
     uncounted: bool = False
     # Whether their own due date is still to come: there is then no zero either.
     still_has_time: bool = False
+
+    def scaled(self, points: float) -> float:
+        """The score out of a gradebook's points, to two decimals, with a half rounded up."""
+        return min(round((self.score or 0.0) / self.out_of * points + 1e-9, 2), points)
 
     @property
     def standing(self) -> str:

@@ -52,6 +52,9 @@ class RememberedGradebook(Struct, frozen=True):
     separator: str
     column: str | None
     points: float | None
+    # When it was downloaded, as far as we can tell, and its file's own time when last given.
+    downloaded: datetime | None = None
+    modified: datetime | None = None
 
 
 # Both go by a file's reference.

@@ -95,46 +95,13 @@ def uploaded(name="canvas-gradebook.csv", key=3, score=-1):
 def test_only_marks_that_we_wrote_are_replaced(on_canvas):
     on_canvas.grade(canvas_zip(on_canvas), canvas_gradebook(), "--column", "801")
     on_canvas.set("weights = { intercept = 4 }", "lower_uploaded_marks = true")
-    canvas_gradebook({INES: "EX", TAN1: "17.50", TAN2: "16.00", WEI: "N/A", NOOR: "3"})
+    canvas_gradebook({INES: "EX", TAN1: "17.50", TAN2: "16.00", WEI: "N/A", OLGA: "20", NOOR: "3"})
     marks = on_canvas.grade("--gradebook", "gradebook.csv", "--missing", "zero")
     assert uploaded() == {"ktan2": "10", "osorok": "20"}
     assert "(i_mora): EX" in marks.said
     assert len(read_zip("canvas-feedback.zip")) == 2
     on_canvas.grade("--overwrite", "--missing", "zero")
     assert [*uploaded().values()] == ["20", "20", "10", "20", "20", "0"]
-
-
-@pytest.mark.parametrize(
-    ("shown", "tan2"),
-    [
-        pytest.param([{TAN1: "16", TAN2: "16"}], "10", id="the second file was not uploaded"),
-        pytest.param([{TAN1: "10", TAN2: "16"}], None, id="a classmate shows that it was"),
-        pytest.param([{TAN2: "10"}, {TAN2: "16"}], None, id="an earlier gradebook showed it"),
-    ],
-)
-def test_a_teachers_return_to_an_earlier_mark_of_ours_is_kept(on_canvas, shown, tan2):
-    rows = [on_canvas.row(each, each.login, **WRONG) for each in (TAN1, TAN2)]
-    on_canvas.grade(on_canvas.table(*rows), canvas_gradebook(), "--column", "801")
-    on_canvas.set("weights = { intercept = 4 }", "lower_uploaded_marks = true")
-    on_canvas.grade()
-    for cells in shown:
-        marks = on_canvas.grade(canvas_gradebook(cells))
-    assert uploaded().get("ktan2") == tan2
-    assert ("(ktan2): 16 to 10" in marks.said) == (tan2 is not None)
-    assert uploaded()["ktan1"] == "10"
-
-
-def test_a_classmates_new_mark_says_nothing_of_one_who_was_left_out_of_the_file(on_canvas):
-    rows = [on_canvas.row(each, each.login, **WRONG) for each in (TAN1, TAN2)]
-    on_canvas.grade(on_canvas.table(*rows), canvas_gradebook(), "--column", "801")
-    on_canvas.set("weights = { intercept = 4 }", "lower_uploaded_marks = true")
-    on_canvas.grade()
-    settings = Path("hw/assignment.toml").read_bytes()
-    on_canvas.set("students.ktan2.excused = true")
-    on_canvas.grade()
-    Path("hw/assignment.toml").write_bytes(settings)
-    on_canvas.grade(canvas_gradebook({TAN1: "10", TAN2: "16"}))
-    assert uploaded() == {"ktan1": "10", "ktan2": "10"}
 
 
 def test_an_upload_file_from_before_a_review_does_not_stay(on_canvas):

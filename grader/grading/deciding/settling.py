@@ -6,7 +6,7 @@ from grader.authoring.toml_files import no_such
 from grader.errors import InstructorError
 from grader.grading.deciding.decisions import Edit, Proposal
 from grader.grading.deciding.proposals import typed_number
-from grader.store.outcomes import KIND_TITLES, Action, Review
+from grader.store.outcomes import KIND_TITLES, NAMED_STUDENT, Action, Review
 
 _SHORTEST_ID = 4
 
@@ -39,7 +39,7 @@ def settle(reviews: Sequence[Review], name: str, typed: str | Mapping[str, str] 
         actions = review.named_actions
         if name not in actions:
             raise InstructorError(f"item {review.id}: {no_such('action', name, actions)}")
-        edits += _edits(actions[name], name, typed)
+        edits += _edits(review, actions[name], name, typed)
     first = reviews[0]
     if len(reviews) > 1:
         what = f"{len(reviews)} items"
@@ -60,7 +60,7 @@ def questions_asked(action: Action) -> list[str]:
     return list(action.value) if isinstance(action.value, dict) else [action.keys[-1]]
 
 
-def _edits(action: Action, name: str, typed: str | Mapping[str, str]) -> list[Edit]:
+def _edits(review: Review, action: Action, name: str, typed: str | Mapping[str, str]) -> list[Edit]:
     if action.asks == "answer":
         return _answers(action, typed)
     text = typed.strip() if isinstance(typed, str) else ""
@@ -70,6 +70,10 @@ def _edits(action: Action, name: str, typed: str | Mapping[str, str]) -> list[Ed
         raise InstructorError(f"{name} takes no value, and was given {text!r}")
     if action.remove:
         return [Edit(action.keys, None)]
+    if action.keys[-1] == NAMED_STUDENT and action.asks:
+        if text not in review.students:
+            raise InstructorError(f"item {review.id}: {no_such('student', text, review.students)}")
+        return [Edit((*action.keys[:-1], text), action.value)]
     if text:
         return [Edit(action.keys, typed_number(text) if action.asks == "number" else text)]
     if isinstance(action.value, dict):

@@ -8,12 +8,14 @@ from grader.files.tables import Table
 from grader.folder import AssignmentFolder
 from grader.grading.intake.collect import CollectedGradebook
 from grader.grading.intake.identify import account_key
+from grader.grading.returning.gradebook_age import download_of, is_outdated
 from grader.lms.columns import heading
 from grader.lms.fetched import Fetched, FetchedGradebook
 from grader.lms.gradebook import Gradebook, GradeColumn
 from grader.lms.systems import as_gradebook
 from grader.store.leavers import dropped_students, leavers
 from grader.store.received import (
+    FILES,
     GRADEBOOKS,
     ReceivedFile,
     RememberedGradebook,
@@ -33,13 +35,13 @@ class ColumnNeededError(InstructorError):
 
 
 class GradebookTarget(NamedTuple):
-    """The gradebook column that marks go into. `fresh` is whether it was given in this run."""
+    """The column that marks go into. `is_new` is whether no run has seen this download."""
 
     gradebook: Gradebook
     column: GradeColumn
     points: float
     remembered: RememberedGradebook
-    fresh: bool
+    is_new: bool
     notes: list[str]
     reference: str
     origin: str
@@ -91,10 +93,20 @@ def _counting_gradebooks(folder: AssignmentFolder) -> list[ReceivedFile]:
     return [file for file in files if file.gradebook_of]
 
 
-def remembered_columns(folder: AssignmentFolder) -> list[GradeColumn]:
-    """The columns of the gradebook that marks now go into, if there is one."""
+def _remembered(folder: AssignmentFolder) -> RememberedGradebook | None:
+    """The gradebook that marks now go into, if there is one."""
     earlier = _counting_gradebooks(folder)
-    last = GRADEBOOKS.get(folder.database, earlier[-1].reference) if earlier else None
+    return GRADEBOOKS.get(folder.database, earlier[-1].reference) if earlier else None
+
+
+def outdated_gradebook(folder: AssignmentFolder) -> str | None:
+    """The name of the remembered gradebook, if it is too old to make a file of marks from."""
+    last = _remembered(folder)
+    return last.source if last and is_outdated(last) else None
+
+
+def remembered_columns(folder: AssignmentFolder) -> list[GradeColumn]:
+    last = _remembered(folder)
     gradebook = last and as_gradebook(Table(last.source, last.rows, last.separator))
     return gradebook.columns if gradebook else []
 
@@ -110,8 +122,7 @@ def find_target(
     if len(tables) > 1:
         sources = " and ".join(table.source for table in tables)
         raise InstructorError(f"{sources} are each a gradebook; give one at a time")
-    earlier = _counting_gradebooks(folder)
-    last = GRADEBOOKS.get(folder.database, earlier[-1].reference) if earlier else None
+    last = _remembered(folder)
     if not tables and last is None:
         if column or points:
             raise InstructorError("--column and --points describe a gradebook; give --gradebook")
@@ -144,8 +155,16 @@ def find_target(
             cause = f"it is out of {chosen.points:g}, so leave out --points"
             raise InstructorError(f"{table.source}, {chosen.title}: {cause}")
         points = None
+    reference = gradebook_reference(table)
+    download = download_of(
+        given[0].origin if given else None,
+        GRADEBOOKS.get(folder.database, reference) if given else last,
+        FILES.get(folder.database, reference),
+    )
     remembered = RememberedGradebook(
-        table.source, table.rows, table.separator, chosen.header, points
+        *(table.source, table.rows, table.separator, chosen.header, points),
+        downloaded=download.time,
+        modified=download.modified,
     )
     notes = []
     if not (chosen.points or points) and (stand_in := gradebook.stand_in_column(chosen)):
@@ -154,10 +173,10 @@ def find_target(
     possible = chosen.points or points
     if not possible:
         raise ColumnNeededError(f"{table.source}, {chosen.title}: {chosen.why_no_points}", [chosen])
-    origin = given[0].origin if given else earlier[-1].origin
+    origin = given[0].origin if given else _counting_gradebooks(folder)[-1].origin
     return GradebookTarget(
-        *(gradebook, chosen, possible, remembered, bool(tables), notes),
-        reference=gradebook_reference(table),
+        *(gradebook, chosen, possible, remembered, download.is_new, notes),
+        reference=reference,
         origin=origin,
         previous=before if tables else None,
     )

@@ -10,9 +10,12 @@ from grader.errors import InstructorError
 from grader.files.spreadsheets import csv_bytes
 from grader.files.zips import zip_bytes
 from grader.folder import AssignmentFolder
+from grader.grading.returning.gradebook_age import HOURS_FRESH, is_outdated
 from grader.grading.returning.gradebooks import GradebookTarget, gradebook_reference
-from grader.grading.returning.own_marks import OwnMarks
+from grader.grading.returning.own_marks import MarkToFile, OwnMarks
+from grader.grading.returning.upload_signs import CommentSigns
 from grader.grading.review.items import who
+from grader.grading.review.lms_marks import MarkRulings
 from grader.lms.columns import cell_at
 from grader.lms.comments import merged_comment
 from grader.lms.connection import Posting
@@ -22,21 +25,19 @@ from grader.lms.systems import SYSTEMS, as_gradebook, lms_named
 from grader.rendering.document import Document, Paragraph
 from grader.rendering.formats.html import html_page
 from grader.rendering.outcome_text import outcome_document, outcome_lines
+from grader.store.lms_marks import MARKS_IN_DOUBT, MarkInDoubt, MarksInDoubt, Sighting
 from grader.store.notes import Notes
 from grader.store.outbox import SYNC_ADDRESS, waiting_scores
 from grader.store.outcomes import ClassResults, Outcome
-from grader.store.received import GRADEBOOKS
 from grader.store.roster import Roster
+from grader.store.submissions import fingerprint
 
 # By student: every line that we have put in a comment, to tell ours from a teacher's.
 _COMMENT_LINES = Notes("comment_lines", list[str])
 _MOST_NAMED = 20
 
 _KEPT = "Marks entered in the LMS are kept (--overwrite replaces them):"
-_REPLACED = (
-    "The gradebook has an earlier mark of this program's for these, which is replaced. If you put "
-    "it back yourself, keep it with `grader decide score`:"
-)
+_ASKED = "These are left out until you say, under review, whether the LMS's mark is to stay:"
 _EXCUSED = "The gradebook excuses these, so they get no zero:"
 _UNCOUNTED = "No mark is uploaded for these; excuse them in the LMS too:"
 _NOT_DUE = "These can still hand in on time, so they get no zero yet:"
@@ -76,7 +77,10 @@ class UploadPlan:
         self._comment_lines: dict[str, list[str]] = {}
         # Students with no work that counts, for whom a connection is to clear a mark of ours.
         self._cleared: list[str] = []
-        self._own = OwnMarks(folder.database)
+        self._own = OwnMarks(folder.database, folder.settings.files)
+        self._rulings = MarkRulings(folder.settings.files)
+        # By student: each mark that we would replace and that may be a teacher's, settled or not.
+        self._doubts: dict[str, MarkInDoubt] = {}
         self.notes: list[str] = []
         # The ids of those who get 0 for no submission, in every file.
         self.zeros: set[str] = set()
@@ -108,6 +112,13 @@ class UploadPlan:
     def linked(self) -> set[str]:
         """The ids of those who have a row in the gradebook."""
         return set(self._rows)
+
+    @property
+    def marks_in_doubt(self) -> MarksInDoubt | None:
+        target = self._target
+        if not (target and self._doubts):
+            return None
+        return MarksInDoubt(target.reference, target.remembered.source, target.points, self._doubts)
 
     def postings(self) -> list[Posting]:
         """The same marks and feedback as the files would hold, for a connection to post."""
@@ -153,6 +164,10 @@ class UploadPlan:
     def save(self) -> None:
         """Record what the files hold as ours, which has to be done before they can be uploaded."""
         self._own.save()
+        if doubts := self.marks_in_doubt:
+            MARKS_IN_DOUBT.save(self._folder.database, {"": doubts})
+        else:
+            MARKS_IN_DOUBT.remove(self._folder.database, "")
         _COMMENT_LINES.save(self._folder.database, self._comment_lines)
 
     def _note_those_with_time(self, outcomes: list[Outcome]) -> None:
@@ -197,16 +212,38 @@ class UploadPlan:
             )
 
     def _learn(self, target: GradebookTarget) -> None:
-        """See which of our marks the LMS has taken. A gradebook that we have had may be old."""
+        """See which of our marks the LMS has taken. Only a new download can show that."""
+        if not target.is_new:
+            return
         book, column = target.gradebook, target.column
+        marks = {s: book.existing_mark(row, column) for s, row in self._rows.items()}
+        comments = CommentSigns(
+            {s: cell_at(row.cells, column.comments) for s, row in self._rows.items()},
+            # Elsewhere an import can take the marks and be told to pass over the comments.
+            _COMMENT_LINES.all(self._folder.database) if book.skips_rows else {},
+            lambda score: self._score_note("feedback.score", score, target.points),
+        )
+        if book.is_live:
+            self._own.learn_live(marks, comments)
+        elif column.at is not None:
+            self._own.learn(target.reference, column.header, marks, comments)
 
-        def commented(student: str, score: float) -> bool:
-            line = self._score_note("feedback.score", score, target.points)
-            return line in cell_at(self._rows[student].cells, column.comments)
-
-        if GRADEBOOKS.get(self._folder.database, target.reference) is None:
-            held = {s: as_points(book.existing_mark(row, column)) for s, row in self._rows.items()}
-            self._own.learn(held, commented)
+    def _why_kept(self, target: GradebookTarget, outcome: Outcome, seen: Sighting) -> str:
+        """Why our score may not take the place of the mark that was seen, or ""."""
+        student = outcome.student.person.id
+        if seen.whose == "ours" or as_points(seen.mark) == outcome.scaled(target.points):
+            return ""
+        if seen.whose == "theirs":
+            return _KEPT
+        # A mark that was cleared was for the earlier work, and Moodle clears it for a new attempt.
+        if not seen.mark and seen.work not in ("", _work(outcome)):
+            return ""
+        ruling = self._rulings.on(student, seen.question)
+        if target.gradebook.is_live:
+            # A sync shows each change before it posts, so it needs no question.
+            return _KEPT if ruling == "keep" else ""
+        self._doubts[student] = MarkInDoubt(seen.mark, seen.question)
+        return {"keep": _KEPT, "replace": "", None: _ASKED}[ruling]
 
     def _note_outdated(self, outcomes: list[Outcome]) -> None:
         """Tell of marks that were posted and no longer stand, in a run that posts nothing."""
@@ -252,8 +289,7 @@ class UploadPlan:
         book, column = target.gradebook, target.column
         in_doubt = {student for each in results.reviews for student in each.students}
         left_out: dict[str, list[str]] = defaultdict(list)
-        replaced: list[str] = []
-        stale = False
+        marks: list[MarkToFile] = []
         for outcome in results.outcomes:
             student, name = outcome.student.person.id, who(outcome.student)
             row, ours = self._rows.get(student), self._own.of(student)
@@ -272,35 +308,35 @@ class UploadPlan:
             if row is None:
                 left_out[_ABSENT].append(name)
                 continue
-            score, held = _scaled(outcome, target.points), book.existing_mark(row, column)
-            theirs = held and as_points(held) not in (*ours, score)
+            held = book.existing_mark(row, column)
+            seen = (
+                self._own.held_now(student, held)
+                if book.is_live
+                else self._own.sighting(student, target.reference, column.header, held)
+            )
             reason = book.refusal(row, column) or (
-                _KEPT if theirs and not options.overwrite else ""
+                "" if options.overwrite else self._why_kept(target, outcome, seen)
             )
             if reason:
                 self._kept.add(student)
-                left_out[reason].append(f"{name}: {held}" if held else name)
-                continue
-            self._scores.append((outcome, score))
-            if as_points(held) != score:
-                earlier = as_points(held) in ours[:-1]
-                stale = stale or (bool(ours) and (not held or earlier))
-                # Either our later file never went in, or a person has gone back to this number.
-                if earlier and target.fresh and not book.is_live:
-                    replaced.append(f"{name}: {held} to {score:g}")
-                self._own.add(student, score)
-        together = () if book.is_live or book.skips_rows else self._scores
-        self._own.in_one_file({each.student.person.id: score for each, score in together})
+                left_out[reason].append(f"{name}: {seen.mark}" if seen.mark else name)
+            else:
+                marks.append(
+                    MarkToFile(student, outcome.scaled(target.points), held, _work(outcome))
+                )
+                self._scores.append((outcome, marks[-1].score))
+        if is_outdated(target.remembered):
+            self._scores, self._doubts = [], {}
+            left_out.pop(_ASKED, None)
+            self.notes.append(_give_a_fresh_one(target))
+        elif book.is_live:
+            self._own.add_posted(marks)
+        else:
+            if book.stale_advice and any(map(self._own.is_behind, marks)):
+                self.notes.append(book.stale_advice)
+            self._own.add_file(marks, together=not book.skips_rows)
         self.notes += target.notes
         self.notes += [f"{reason} {named(names)}." for reason, names in left_out.items()]
-        self.notes += [f"{_REPLACED} {named(replaced)}."] if replaced else []
-        if not target.fresh:
-            self.notes.append(
-                f"The upload file is made from {target.remembered.source} as you last gave it. If "
-                f"marks have changed in {book.system} since, give a fresh one as --gradebook."
-            )
-        if stale and book.stale_advice:
-            self.notes.append(book.stale_advice)
         if self._scores:
             self.notes += book.advice
             self.notes += filter(None, [book.why_no_comments(column)])
@@ -368,7 +404,7 @@ class UploadPlan:
         """A student's feedback, as the kind of file that its name calls for."""
         folder, target = self._folder, self._target
         if target and target.points != outcome.out_of:
-            score = _scaled(outcome, target.points)
+            score = outcome.scaled(target.points)
             note = self._score_note("lms.in_the_gradebook", score, target.points)
             outcome = replace(outcome, notes=(note, *outcome.notes))
         if name.lower().endswith((".html", ".htm")):
@@ -402,9 +438,17 @@ def _to_post(folder: AssignmentFolder) -> str:
     return f"{stuck}`grader sync {folder.path}` posts any marks that the LMS does not have."
 
 
-def _scaled(outcome: Outcome, points: float) -> float:
-    """A score out of the gradebook's points, to two decimals, with a half rounded up."""
-    return min(round((outcome.score or 0.0) / outcome.out_of * points + 1e-9, 2), points)
+def _give_a_fresh_one(target: GradebookTarget) -> str:
+    system = target.gradebook.system
+    return (
+        f"No file of marks is made, since {target.remembered.source} is over {HOURS_FRESH} hours "
+        f"old and marks may have changed in {system}. Download a fresh one, and give that."
+    )
+
+
+def _work(outcome: Outcome) -> str:
+    """Tells the work that a mark is for from any that the student hands in later."""
+    return fingerprint([(each.answers, each.checksum) for each in outcome.submissions])[:10]
 
 
 def _systems_used(outcomes: list[Outcome]) -> set[str]:

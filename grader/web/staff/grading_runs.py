@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from flask import current_app
 
-from grader.folder import DATABASE, SETTINGS
+from grader.folder import DATABASE, SETTINGS, open_folder
 from grader.grading.grade import Graded
+from grader.grading.returning.gradebooks import outdated_gradebook
+from grader.store.outcomes import Review
 from grader.web.staff.text import counted
 
 
@@ -21,6 +23,8 @@ class GradingRun(NamedTuple):
     uploads: list[tuple[str, str]]
     notes: list[str]
     under_review: int
+    # The review item about marks that may be a teacher's, if there is one.
+    lms_marks: Review | None
 
 
 class GradingRuns:
@@ -32,12 +36,13 @@ class GradingRuns:
     def record(self, path: Path, graded: Graded) -> None:
         uploads = [(file.name, where) for file, where in graded.uploads]
         waiting = sum(each.status == "needs_review" for each in graded.results.outcomes)
+        asked = next((each for each in graded.results.reviews if each.kind == "lms_marks"), None)
         self._runs[path] = GradingRun(
-            datetime.now(UTC), _state(path), uploads, graded.notes, waiting
+            datetime.now(UTC), _state(path), uploads, graded.notes, waiting, asked
         )
 
     def current(self, path: Path) -> GradingRun | None:
-        """None if there has been a hand-in, a decision or an edit since, or no run at all."""
+        """None after a hand-in, a decision or an edit, or once its gradebook has grown too old."""
         run = self._runs.get(path)
         return run if run and run.state == _state(path) else None
 
@@ -48,8 +53,10 @@ def grading_runs() -> GradingRuns:
 
 
 def _state(path: Path) -> object:
+    with open_folder(path) as folder:
+        outdated = outdated_gradebook(folder)
     database = (path / DATABASE).stat()
-    return (path / SETTINGS).read_bytes(), database.st_mtime_ns, database.st_size
+    return (path / SETTINGS).read_bytes(), database.st_mtime_ns, database.st_size, outdated
 
 
 def summary(graded: Graded) -> str:

@@ -5,7 +5,8 @@ from flask import Response, render_template, request, url_for
 from grader.folder import RESULTS
 from grader.grading.deciding import release as releasing
 from grader.grading.grade import grade, last_missing, regrade
-from grader.grading.returning.gradebooks import remembered_columns
+from grader.grading.returning.gradebook_age import HOURS_FRESH
+from grader.grading.returning.gradebooks import outdated_gradebook, remembered_columns
 from grader.parallel import Progress
 from grader.web.access import Role, allow
 from grader.web.jobs import JobResult
@@ -24,7 +25,7 @@ def index() -> str:
     path = assignment_path()
     with open_assignment() as folder:
         released = releasing.released_at(folder.database)
-        has_gradebook = bool(remembered_columns(folder))
+        has_gradebook, outdated = bool(remembered_columns(folder)), outdated_gradebook(folder)
     return render_template(
         "returning.html",
         run=grading_runs().current(path),
@@ -32,6 +33,8 @@ def index() -> str:
         zero_missing=last_missing(path) == "zero",
         released=released,
         has_gradebook=has_gradebook,
+        outdated=outdated,
+        hours_fresh=HOURS_FRESH,
         settings=folder.settings,
     )
 

@@ -8,6 +8,7 @@ from flask import Response, flash, request, url_for
 from grader.errors import InstructorError
 from grader.grading.deciding import settling
 from grader.grading.marked_class import MarkedClass
+from grader.grading.review.lms_marks import marks_asked_about, review_list
 from grader.store.decision_log import LogEntry
 from grader.store.outcomes import KIND_TITLES, Review
 from grader.web.access import STAFF, allow
@@ -49,7 +50,7 @@ def _still_marking(marking: StillMarking) -> Response:
 def _groups(marked: MarkedClass) -> list[ItemGroup]:
     """Written answers are left out, since they have pages of their own."""
     by_kind = defaultdict(list)
-    for review in marked.results.reviews:
+    for review in review_list(marked):
         if review.kind != "written_answer":
             by_kind[review.kind].append(review)
     return [ItemGroup(kind, KIND_TITLES[kind], items) for kind, items in by_kind.items()]
@@ -97,6 +98,7 @@ def item(item_id: str) -> str | Response:
             questions=marked.question_titles,
             questions_asked=settling.questions_asked,
             roster=marked.roster.students,
+            lms_marks=marks_asked_about(marked) if review.kind == "lms_marks" else [],
         )
 
 
@@ -125,7 +127,7 @@ def settle() -> Response:
         if not chosen:
             raise InstructorError("choose at least one item")
         with present_class() as marked:
-            items = settling.items_called(chosen, marked.results.reviews)
+            items = settling.items_called(chosen, review_list(marked))
         held.update(items[0].students if len(items) == 1 else ())
         answers = {
             name.removeprefix(_ANSWER_FIELD): text
