@@ -47,10 +47,12 @@ class Exceptions(SettingsTable, frozen=True):
     due: datetime | None = None
     attempts: Attempts | None = None
     score: Annotated[float, Meta(ge=0)] | None = None
+    # What that is out of, where it is not the total under which the number was first set.
+    out_of: Annotated[float, Meta(gt=0)] | None = None
     # In place of whatever the times say.
     days_late: Annotated[int, Meta(ge=0)] | None = None
-    # Agrees to this score in place of a higher one that has been uploaded.
-    lowered_to: Annotated[float, Meta(ge=0)] | None = None
+    # Agrees to a score in place of a higher one, by a fingerprint of that upload and of the total.
+    lowered_to: dict[str, Annotated[float, Meta(ge=0)]] = {}
     # By a question's label, and then by the answer as it was typed.
     marks: dict[str, dict[str, QuestionMark]] = {}
     # Shown to them with their score.

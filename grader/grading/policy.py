@@ -55,8 +55,6 @@ class Terms(NamedTuple):
     # The instructor's own word, in place of the marks and of the times.
     score: float | None
     days_late: int | None
-    # A score below the uploaded one, which the instructor has agreed to.
-    lowered_to: float | None
 
 
 class Policy:
@@ -103,7 +101,7 @@ class Policy:
     def terms(self, student: Student) -> Terms:
         own = self.exceptions(student)
         attempts = own.attempts or self.settings.attempts
-        return Terms(self._due(student, own), attempts, own.score, own.days_late, own.lowered_to)
+        return Terms(self._due(student, own), attempts, own.score, own.days_late)
 
     def exceptions(self, student: Student) -> Exceptions:
         return self._rulings.exceptions(student)

@@ -62,7 +62,7 @@ FIRST_READ = Notes("first read", datetime)
 # By student: when they last opened the solution, and when the instructor last reopened their link.
 SOLUTION_OPENED = Notes("solution seen", datetime)
 REOPENED = Notes("reopened", datetime)
-# By student: each score that the instructor has set, with what the assignment was then out of.
+# By student: each score that the instructor has set, with the total when it was first set.
 SET_SCORES = Notes("set scores", list[tuple[float, float]])
 # Under the key "".
 RELEASED = Notes("released", datetime)
@@ -113,8 +113,6 @@ def read_facts(
 def note_set_scores(database: Database, scores: Mapping[str, float], out_of: float) -> None:
     """Record the total for any of the instructor's `scores`, by student id, that is new."""
     known = SET_SCORES.all(database)
-    for student_id in known.keys() - scores.keys():
-        SET_SCORES.remove(database, student_id)
     for student_id, score in scores.items():
         # The earlier ones stay, since undoing a decision brings one back.
         if score not in dict(earlier := known.get(student_id, [])):

@@ -84,6 +84,7 @@ _ACTION_NAMES = {
     "answers": "answer",
     "download_time_zone": "zone",
     "lowered_to": "lower",
+    "out_of": "keep",
     "lower_uploaded_marks": "lower-all",
     "working_attached": "ignore-all",
     "withdrawn": "withdraw",

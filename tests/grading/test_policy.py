@@ -124,7 +124,7 @@ def test_a_changed_rule_holds_an_uploaded_mark_that_it_would_lower(course, way, 
     assert course.follow(*marks.reviews, way).scores == {WEI: score, OLGA: 5}
 
 
-@pytest.mark.parametrize(("way", "score"), [("score", 9), ("lower", 4.5)])
+@pytest.mark.parametrize(("way", "score"), [("score", 9), ("keep", 4.5)])
 def test_a_score_that_was_set_waits_when_the_total_changes(course, way, score):
     course.run("decide", "score", "hw", WEI.login, 4.5)
     course.set("weights.slope = 6")
@@ -134,6 +134,62 @@ def test_a_score_that_was_set_waits_when_the_total_changes(course, way, score):
     assert course.grade().scores == {WEI: score}
     course.run("undo", "hw")
     assert course.grade().scores == {WEI: "?"}
+
+
+def reweigh(course, slope):
+    """The total becomes 4 more than this."""
+    course.run("decide", "rule", "hw", "weights.slope", slope)
+    return course.grade()
+
+
+@pytest.mark.parametrize(
+    ("first", "slope", "share"), [("keep", 16, 9), ("keep", 1, 2.25), ("score", 16, 18)]
+)
+def test_each_change_of_the_total_is_asked_about(course, first, slope, share):
+    course.run("decide", "score", "hw", WEI.login, 4.5)
+    (earlier,) = reweigh(course, 6).reviews
+    course.run("settle", "hw", "changed_total", first)
+    assert kinds(reweigh(course, slope)) == ["changed_total"]
+    course.run("settle", "hw", earlier["id"], "keep", status=1)
+    course.run("settle", "hw", "changed_total", "score")
+    assert course.grade().scores == {WEI: share}
+
+
+def test_a_number_that_is_set_again_is_out_of_the_new_total(course):
+    course.run("decide", "score", "hw", WEI.login, 4)
+    reweigh(course, 6)
+    course.run("settle", "hw", "changed_total", "score")
+    course.run("decide", "score", "hw", WEI.login, 4)
+    assert course.grade().scores == {WEI: 4}
+    assert "4 out of 10" in reweigh(course, 1).reviews[0]["reason"]
+
+
+def test_a_score_that_an_undo_brings_back_is_out_of_its_own_total(course):
+    course.run("decide", "score", "hw", WEI.login, 4)
+    course.run("decide", "score", "hw", WEI.login, "none")
+    reweigh(course, 6)
+    course.run("undo", "hw", 2)
+    assert kinds(course.grade()) == ["changed_total"]
+
+
+def test_to_lower_a_mark_once_is_not_to_lower_the_next_upload(course):
+    course.set("due = 2020-03-01 12:00:00Z")
+    row = course.row(WEI, "wzhao", "2020-03-03T11:00:00Z")
+    course.grade(course.table(row, who=TIMED), *gradebook())
+    for _ in range(2):
+        course.run("decide", "rule", "hw", "late.per_day", 0.1)
+        assert kinds(course.grade()) == ["lowered"]
+        course.run("settle", "hw", "lowered", "lower")
+        assert course.grade().scores == {WEI: 4}
+        course.run("decide", "rule", "hw", "late.per_day", 0)
+
+
+def test_to_lower_a_mark_is_not_to_keep_its_number_out_of_a_larger_total(course):
+    course.grade(course.table(course.row(WEI, **WRONG)), *gradebook())
+    for weight in (2, 6):
+        course.run("decide", "rule", "hw", "weights.intercept", weight)
+        assert kinds(course.grade()) == ["lowered"]
+        course.run("settle", "hw", "lowered", "lower", "--no-grade")
 
 
 def test_a_correction_or_a_ruling_lowers_an_uploaded_mark_at_once(course):

@@ -9,6 +9,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from math import isclose
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,11 +32,11 @@ from grader.store.decision_log import (
     log_entries,
     log_entry,
 )
-from grader.store.history import RELEASED, REOPENED, note_set_scores
+from grader.store.history import RELEASED, REOPENED, SET_SCORES, note_set_scores
 from grader.store.roster import Roster
 
 # What marking decides about a student, as against their dates, their attempts and excusal.
-_MARKING_A_STUDENT = ("score", "marks", "comment")
+_MARKING_A_STUDENT = ("score", "out_of", "marks", "comment")
 _TIMES = {"released": RELEASED, "reopened": REOPENED}
 
 
@@ -98,6 +99,7 @@ def decide(
     with _editing(path) as editor:
         for edit in edits:
             editor.change(edit, by)
+        editor.tie_scores_to_the_total(edits, by)
         if seen is not None:
             editor.refuse_if_changed_since(seen, by)
         return editor.save(by, summary) if editor.edits else None
@@ -209,6 +211,16 @@ class _Editor:
         if old != edit.value or isinstance(old, bool) != isinstance(edit.value, bool):
             self.text.set(keys, edit.value)
             self.edits.append(LoggedEdit(keys, _written(old), _written(edit.value)))
+
+    def tie_scores_to_the_total(self, edits: Sequence[Edit], by: Decider) -> None:
+        """A score is out of the total as it is now, whatever the same number once meant."""
+        scores = [e for e in edits if e.keys[0] == "students" and e.keys[2:] == ("score",)]
+        total = self._checked(str(self.text)).out_of if scores else 0.0
+        for keys, score in scores:
+            for student in self._roster.with_ids(keys[1:2]):
+                first_set = dict(SET_SCORES.get(self.database, student.person.id) or ())
+                differs = not isclose(first_set.get(score, total), total)
+                self.change(Edit((*keys[:2], "out_of"), total if differs else None), by)
 
     def set_time(self, event: HandingInEvent, student: str, time: datetime | None) -> None:
         notes = _TIMES[event]

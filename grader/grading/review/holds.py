@@ -124,10 +124,10 @@ def ruling_times(
 def changed_total(policy: Policy, student: Student) -> Iterator[Review]:
     """A score of 4.5 was a share of the total, which new weights or a dropped question change."""
     terms = policy.terms(student)
-    if not terms.score or terms.score == terms.lowered_to:
+    if not terms.score:
         return
-    now = policy.out_of
-    was = dict(policy.facts.set_scores.get(student.person.id, ())).get(terms.score, now)
+    now, first_set = policy.out_of, dict(policy.facts.set_scores.get(student.person.id, ()))
+    was = policy.exceptions(student).out_of or first_set.get(terms.score, now)
     if isclose(was, now):
         return
     own, scaled = ("students", student.person.id), min(round(terms.score * now / was, 4), now)
@@ -137,9 +137,10 @@ def changed_total(policy: Policy, student: Student) -> Iterator[Review]:
     )
     actions = (
         Action("to keep its share of the total", (*own, "score"), scaled),
-        Action("to keep the number", (*own, "lowered_to"), terms.score),
+        Action("to keep the number", (*own, "out_of"), now),
     )
-    yield item("changed_total", student.person.id, SETTINGS, reason, actions, [student])
+    subject = f"{student.person.id} {terms.score} {was} {now}"
+    yield item("changed_total", subject, SETTINGS, reason, actions, [student])
 
 
 def in_parts(
@@ -216,7 +217,11 @@ def lowered(
         return
     # An LMS holds a share of its own points, so new weights can lower a score that has risen.
     before = round(uploaded.score * out_of / (uploaded.out_of or out_of), 9)
-    if score > before - 1e-6 or round(score, 4) == policy.terms(student).lowered_to:
+    if score > before - 1e-6:
+        return
+    # To agree to one fall is not to agree to the next, though it comes to the same number.
+    fall = fingerprint(uploaded.time, uploaded.score, float(out_of))[:6]
+    if policy.exceptions(student).lowered_to.get(fall) == round(score, 4):
         return
     new_work = any(policy.first_held(part) > uploaded.time for part in attempt.parts)
     new_ruling = uploaded.rulings not in (None, rulings_fingerprint(policy, student, attempts))
@@ -228,7 +233,8 @@ def lowered(
         attempt,
         student,
         f"the rules now give {score:g} of {out_of:g}, and the mark uploaded was {before:g}.",
-        Action("to lower it", (*own, "lowered_to"), round(score, 4)),
+        Action("to lower it", (*own, "lowered_to", fall), round(score, 4)),
         Action("to keep the uploaded mark", (*own, "score"), min(before, out_of)),
-        Action("to lower all such marks", ("lower_uploaded_marks",)),
+        Action("to lower all such marks, now and from now on", ("lower_uploaded_marks",)),
+        detail=f"{fall} {round(score, 4)}",
     )
