@@ -51,6 +51,8 @@ class Exceptions(SettingsTable, frozen=True):
     out_of: Annotated[float, Meta(gt=0)] | None = None
     # In place of whatever the times say.
     days_late: Annotated[int, Meta(ge=0)] | None = None
+    # The date that those days run from, where it is not the one under which they were first set.
+    days_from: datetime | None = None
     # Agrees to a score in place of a higher one, by a fingerprint of that upload and of the total.
     lowered_to: dict[str, Annotated[float, Meta(ge=0)]] = {}
     # By a question's label, and then by the answer as it was typed.

@@ -37,6 +37,7 @@ from grader.store.history import (
     UploadedMark,
     WrittenMark,
     add_to_histories,
+    note_set_days,
     note_set_scores,
 )
 from grader.store.notes import Notes
@@ -133,6 +134,10 @@ class GradingRun:
             FIRST_READ.save(folder.database, policy.facts.first_read)
             add_to_histories(folder.database, histories)
             note_set_scores(folder.database, self._marker.rulings.scores(), self._marker.out_of)
+            for student_id in self._marker.rulings.student_keys:
+                terms = policy.terms(self.roster.by_id[student_id])
+                if terms.days_late and terms.due:
+                    note_set_days(folder.database, student_id, terms.days_late, terms.due)
             ZERO_MISSING.save(folder.database, {"": zero_missing})
             if self._target:
                 self._target.save(folder)

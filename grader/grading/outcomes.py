@@ -258,6 +258,7 @@ class _Grading:
             found += holds.on_handing_in(marker.folder, policy, student, self._attempts, attempt)
         if policy.settings.late.per_day and policy.days_late(student, attempt) is None:
             found.append(holds.unknown_lateness(policy, student, attempt))
+        found += holds.changed_due(policy, student, attempt)
         return found + self._written(attempt)
 
     def _written(self, counted: Attempt) -> list[Review]:

@@ -64,6 +64,8 @@ SOLUTION_OPENED = Notes("solution seen", datetime)
 REOPENED = Notes("reopened", datetime)
 # By student: each score that the instructor has set, with the total when it was first set.
 SET_SCORES = Notes("set scores", list[tuple[float, float]])
+# Likewise each number of days late, with their due date.
+SET_DAYS = Notes("set days", list[tuple[int, datetime]])
 # Under the key "".
 RELEASED = Notes("released", datetime)
 
@@ -81,6 +83,7 @@ class Facts:
     first_read: dict[str, datetime] = field(default_factory=dict)
     dropped: set[str] = field(default_factory=set)
     set_scores: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    set_days: dict[str, list[tuple[int, datetime]]] = field(default_factory=dict)
     marks_in_doubt: MarksInDoubt | None = None
 
 
@@ -101,6 +104,7 @@ def read_facts(
         reopened=REOPENED.all(database),
         dropped=dropped_students(database, files),
         set_scores=SET_SCORES.all(database),
+        set_days=SET_DAYS.all(database),
         marks_in_doubt=MARKS_IN_DOUBT.get(database, ""),
     )
     for student in students:
@@ -117,6 +121,14 @@ def note_set_scores(database: Database, scores: Mapping[str, float], out_of: flo
         # The earlier ones stay, since undoing a decision brings one back.
         if score not in dict(earlier := known.get(student_id, [])):
             SET_SCORES.save(database, {student_id: [*earlier, (score, out_of)]})
+
+
+def note_set_days(database: Database, student_id: str, days: int, due: datetime) -> datetime:
+    """Record the due date for a number of days late that is new. Returns the one on record."""
+    earlier = SET_DAYS.get(database, student_id) or []
+    if days not in dict(earlier):
+        SET_DAYS.save(database, {student_id: [*earlier, (days, due)]})
+    return dict(earlier).get(days, due)
 
 
 def add_to_histories(database: Database, histories: Mapping[str, History]) -> None:

@@ -44,6 +44,7 @@ ReviewKind = Literal[
     "changed_choice",
     "lowered",
     "changed_total",
+    "changed_due",
     "written_answer",
     "lms_marks",
 ]
@@ -71,6 +72,7 @@ KIND_TITLES: dict[str, str] = {
     "changed_choice": "A changed choice",
     "lowered": "An uploaded mark would fall",
     "changed_total": "A score from before the total changed",
+    "changed_due": "Days late from before the due date changed",
     "written_answer": "A written answer to mark",
     "lms_marks": "Marks that a teacher may have changed",
     "other_assignment": "A file that may be another assignment's",
@@ -85,6 +87,7 @@ _ACTION_NAMES = {
     "download_time_zone": "zone",
     "lowered_to": "lower",
     "out_of": "keep",
+    "days_from": "keep",
     "lower_uploaded_marks": "lower-all",
     "working_attached": "ignore-all",
     "withdrawn": "withdraw",

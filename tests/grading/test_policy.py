@@ -172,6 +172,26 @@ def test_a_score_that_an_undo_brings_back_is_out_of_its_own_total(course):
     assert kinds(course.grade()) == ["changed_total"]
 
 
+@pytest.mark.parametrize(
+    ("answer", "score"), [(["keep"], 4), (["days-late", 2], 4), (["days-late", 1], 4.5)]
+)
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_days_late_that_were_set_wait_when_the_due_date_moves(course, by_hand, answer, score):
+    course.set("due = 2020-03-01 12:00:00", 'time_zone = "Europe/Paris"', "late.per_day = 0.1")
+    if by_hand:
+        course.set("students.wzhao.days_late = 2")
+    else:
+        course.run("decide", "late", "hw", WEI.login, 2)
+    row = course.row(WEI, "wzhao", "2020-03-03T10:00:00Z")
+    assert course.grade(course.table(row, who=TIMED)).scores == {WEI: 4}
+    course.run("decide", "extend", "hw", WEI.login, "2020-03-02")
+    assert kinds(course.grade()) == ["changed_due"]
+    course.run("settle", "hw", "changed_due", *answer)
+    assert course.grade().scores == {WEI: score}
+    course.run("decide", "extend", "hw", WEI.login, "2020-03-09")
+    assert kinds(course.grade()) == ["changed_due"]
+
+
 def test_to_lower_a_mark_once_is_not_to_lower_the_next_upload(course):
     course.set("due = 2020-03-01 12:00:00Z")
     row = course.row(WEI, "wzhao", "2020-03-03T11:00:00Z")

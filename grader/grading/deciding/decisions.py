@@ -19,6 +19,7 @@ from grader.errors import AuthorError, InstructorError
 from grader.files.atomic import write_file
 from grader.files.text import read_bytes, read_text
 from grader.folder import DATABASE, RESULTS, SETTINGS, AssignmentFolder, sole_writer
+from grader.grading.class_marks import read_policy
 from grader.grading.deciding.pending import clear_pending, keep_pending, pending_entry
 from grader.grading.outcomes import Marker
 from grader.store.database import Database, open_database
@@ -32,7 +33,8 @@ from grader.store.decision_log import (
     log_entries,
     log_entry,
 )
-from grader.store.history import RELEASED, REOPENED, SET_SCORES, note_set_scores
+from grader.store.history import RELEASED, REOPENED, SET_SCORES, note_set_days, note_set_scores
+from grader.store.records import Student
 from grader.store.roster import Roster
 
 # What marking decides about a student, as against their dates, their attempts and excusal.
@@ -100,6 +102,7 @@ def decide(
         for edit in edits:
             editor.change(edit, by)
         editor.tie_scores_to_the_total(edits, by)
+        editor.tie_days_to_the_due_date(edits, by)
         if seen is not None:
             editor.refuse_if_changed_since(seen, by)
         return editor.save(by, summary) if editor.edits else None
@@ -214,13 +217,33 @@ class _Editor:
 
     def tie_scores_to_the_total(self, edits: Sequence[Edit], by: Decider) -> None:
         """A score is out of the total as it is now, whatever the same number once meant."""
-        scores = [e for e in edits if e.keys[0] == "students" and e.keys[2:] == ("score",)]
-        total = self._checked(str(self.text)).out_of if scores else 0.0
-        for keys, score in scores:
-            for student in self._roster.with_ids(keys[1:2]):
-                first_set = dict(SET_SCORES.get(self.database, student.person.id) or ())
-                differs = not isclose(first_set.get(score, total), total)
-                self.change(Edit((*keys[:2], "out_of"), total if differs else None), by)
+        if not (students := self._given("score", edits)):
+            return
+        marker = self._checked(str(self.text))
+        for student in students:
+            key, total = student.person.id, marker.out_of
+            score, known = (
+                marker.rulings.exceptions(student).score,
+                SET_SCORES.get(self.database, key),
+            )
+            differs = any(each == score and not isclose(was, total) for each, was in known or ())
+            self.change(Edit(("students", key, "out_of"), total if differs else None), by)
+
+    def tie_days_to_the_due_date(self, edits: Sequence[Edit], by: Decider) -> None:
+        """Likewise days late run from the due date as it is now."""
+        if not (students := self._given("days_late", edits)):
+            return
+        policy = read_policy(self._checked(str(self.text)), self.database, students)
+        for student in students:
+            key, terms = student.person.id, policy.terms(student)
+            due, days = terms.due, terms.days_late
+            differs = due and days and note_set_days(self.database, key, days, due) != due
+            self.change(Edit(("students", key, "days_from"), due if differs else None), by)
+
+    def _given(self, setting: str, edits: Sequence[Edit]) -> list[Student]:
+        """The students for whom the edits set this, or take it out."""
+        ids = (e.keys[1:2] for e in edits if e.keys[0] == "students" and e.keys[2:] == (setting,))
+        return [student for each in ids for student in self._roster.with_ids(each)]
 
     def set_time(self, event: HandingInEvent, student: str, time: datetime | None) -> None:
         notes = _TIMES[event]

@@ -143,6 +143,29 @@ def changed_total(policy: Policy, student: Student) -> Iterator[Review]:
     yield item("changed_total", subject, SETTINGS, reason, actions, [student])
 
 
+def changed_due(policy: Policy, student: Student, attempt: Attempt) -> Iterator[Review]:
+    """Two days late was counted from a due date, and an extension should not leave it standing."""
+    due, days = policy.terms(student).due, policy.terms(student).days_late
+    if not (due and days and policy.settings.late.per_day):
+        return
+    first_set = dict(policy.facts.set_days.get(student.person.id, ()))
+    was = policy.exceptions(student).days_from or first_set.get(days, due)
+    was = was.astimezone(due.tzinfo) if was.tzinfo else was.replace(tzinfo=due.tzinfo)
+    if was == due:
+        return
+    own = ("students", student.person.id)
+    yield about(
+        "changed_due",
+        attempt,
+        student,
+        f"you set their days late to {days} when the work was due at {was:%Y-%m-%d %H:%M}, and it "
+        f"is now due at {due:%Y-%m-%d %H:%M}.",
+        Action("to say how many days late", (*own, "days_late"), "NUMBER", asks="number"),
+        Action("to keep the number", (*own, "days_from"), due),
+        detail=f"{days} {was} {due}",
+    )
+
+
 def in_parts(
     folder: AssignmentFolder, student: Student, counted: Attempt, others: Sequence[Attempt]
 ) -> Iterator[Review]:
