@@ -86,8 +86,8 @@ class OwnMarks:
         """Judge a download that has not been seen before."""
         before = {s: seen[-1] for s in marks if (seen := self._seen(s, column))}
         classmates, question = self._class_signs(marks, before), self._last_question + 1
-        # Release 0.1.0 did not record which numbers shared a file, so any one speaks for all.
-        unrecorded = {s for s in marks if self.of(s) and s not in self._trails}
+        # Of marks from a sync or from release 0.1.0 no file is on record, so any speaks for all.
+        unrecorded = {s for s in marks if self.of(s) and not (self._trail(s).filed or s in before)}
         some_went_in = any(as_points(marks[s]) in self.of(s) for s in unrecorded)
         for student, mark in marks.items():
             trail, last = self._trail(student), before.get(student)
