@@ -287,3 +287,18 @@ def test_the_return_page_stops_offering_a_file_once_its_gradebook_is_old(grader,
     page = instructor.get(f"{HW}/return/").text
     assert "canvas-gradebook.csv" in page
     assert "hours old" not in page
+
+
+@pytest.mark.parametrize(("action", "posted"), [("keep", 8), ("replace", 5)])
+def test_a_sync_goes_by_the_answer(canvas, synced, action, posted):
+    course = synced(canvas)
+    course.set("lower_uploaded_marks = true")
+    work = course.table(course.row(WEI, WEI.login, **WRONG))
+    course.grade(work, canvas_gradebook(points="10"), "--column", "801")
+    reweigh(course)
+    course.grade()
+    canvas.accounts[WEI].score = 8
+    course.grade(canvas_gradebook({WEI: "8"}, points="10"))
+    course.run("settle", "hw", "lms_marks", action)
+    course.sync()
+    assert canvas.scores == {WEI: posted}
