@@ -34,6 +34,9 @@ A random wrong value
     unless one of 40 classmates who make that very mistake gets that number, to its digits:
     no marker could name theirs and not this one. A row without a target counts those names as well.
     Another has values 0.3% to 2% off, carried on, which early rounding could often have given.
+Sound steps after a wrong value
+    Such a random value, carried on. All answers but one must be correct, follow through, or be
+    barred from it by one of the stated rules. Left out where any step has an impossible value.
 One repeated number
     A round number, a random one or one of the right answers, in every box.
 An answer that does not follow
@@ -93,6 +96,7 @@ BOTH = "Two mistakes: both named"
 UNASKED = "A step that was not asked: named"
 RANDOM = "A random wrong value: no false name"
 UNNAMED = "A random wrong value: given no name at all"
+KEPT = "Sound steps after a wrong value: not marked wrong"
 REPEATED = "One repeated number: no follow-through"
 UNFOLLOWED = "An answer that does not follow: no follow-through"
 BEYOND = "Beyond sound rounding: not full marks"
@@ -110,6 +114,7 @@ TARGETS = {
     BOTH: 0.97,
     UNASKED: 0.97,
     RANDOM: 0.995,
+    KEPT: 0.995,
     REPEATED: 1,
     UNFOLLOWED: 1,
     BEYOND: 0.99,
@@ -294,6 +299,21 @@ def random_value(student):
     return {RANDOM: all(student.could_have_made(name, stage) for name in names), UNNAMED: not names}
 
 
+def after_a_wrong_value(student):
+    stage = student.rng.choice(student.ask)
+    value = student.random_value(stage, student.key[stage])
+    if value is None:
+        return {}
+    fault = invented(stage, value)
+    working = student.work(fault)
+    typed = working.answers(student.ask)
+    if not all(is_possible(*worked, student.problem) for worked in working.worked.items()):
+        return {}
+    student.hand_in(typed, fault)
+    marks = student.marks.values()
+    return {KEPT: sum(m.verdict in ("wrong", "mistake") and not m.barred for m in marks) <= 1}
+
+
 def near_miss(student):
     rng, stage = student.rng, student.rng.choice(student.ask)
     value = student.key[stage] * (1 + rng.choice((-1, 1)) * rng.uniform(0.003, 0.02))
@@ -411,6 +431,7 @@ TARGET_TRIALS = (
     two_mistakes,
     unasked_step,
     random_value,
+    after_a_wrong_value,
     near_miss,
     repeated_number,
     does_not_follow,
