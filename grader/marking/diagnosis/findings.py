@@ -14,7 +14,7 @@ from grader.marking.diagnosis.branches import (
     exactly,
     simplicity,
 )
-from grader.marking.diagnosis.point_trails import TypedTrail, WrittenTrail, of_each_habit
+from grader.marking.diagnosis.point_trails import FullerTrail, TypedTrail, WrittenTrail, of_each_habit
 from grader.marking.diagnosis.slips import slip, too_few_digits
 from grader.marking.diagnosis.trail import NO_THEORY, Trail
 from grader.marking.precision import magnitude
@@ -122,7 +122,7 @@ def narrow_results(trail: Trail, stage: str, answer: NumericAnswer) -> list[Bran
     results = narrowed(trail, everything, answer, lambda each: each.results(stage))
     if best_fit(everything, answer.follows, AT_ANY_STAGE) and not best_fit(results, answer.follows):
         # Many unasked steps give more separate results than `narrowed` can hold.
-        results += by_one_habit(trail, stage, answer, AT_ANY_STAGE)
+        results += by_one_habit(trail, stage, answer, AT_ANY_STAGE) or _fuller(trail, stage, answer)
     stages = trail.acceptance.graph.stages
     rearranged = [formula for formula in stages[stage].rearranged if _from_typed(trail, formula)]
     if rearranged and not best_fit(results, answer.follows):
@@ -130,6 +130,15 @@ def narrow_results(trail: Trail, stage: str, answer: NumericAnswer) -> list[Bran
         straight = (branch for formula in rearranged for branch in typed.through(formula, stage))
         results += (branch for branch in straight if branch.meets(answer.follows))
     return results
+
+
+def _fuller(trail: Trail, stage: str, answer: NumericAnswer) -> list[Branch]:
+    """The separate result that the answer follows from, among all that its faults lead to."""
+    if trail.theory is not NO_THEORY:
+        return []
+    results = filter(answer.is_singled_out_by, FullerTrail.retracing(trail).results(stage))
+    branch = best_fit(results, answer.follows, AT_ANY_STAGE)
+    return [branch] if branch else []
 
 
 def by_one_habit(trail: Trail, stage: str, answer: NumericAnswer, needing: int) -> list[Branch]:

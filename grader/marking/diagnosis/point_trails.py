@@ -30,6 +30,8 @@ class WrittenTrail(Trail):
     say that an answer in it follows from anything.
     """
 
+    most_values = MOST_BRANCHES // 4
+
     def _from_right_answer(self, node: str, stage: str) -> list[Branch]:
         values = [exactly(self.settled[stage].answer.value), exactly(self._keys[stage])]
         return self._carried(stage, values + self._faulty_yet_right(node, stage))
@@ -60,8 +62,42 @@ class WrittenTrail(Trail):
             values: list[Number] = [v for end in branch.ends for v in self._as_asked(stage, end)]
             written += (branch.between(value, value, faults) for value in values)
         unrounded = [b.between(b.low, b.high, self._barred(stage, b)) for b in branches]
-        most = MOST_BRANCHES // 4
+        most = self.most_values
         return list(dict.fromkeys([*_spread(merged(written), most), *_spread(unrounded, most)]))
+
+
+class FullerTrail(WrittenTrail):
+    """A written trail that thins few values out, and has the digits behind every typed answer.
+
+    It is slow, and reaches too much to name a mistake by. It only keeps follow-through from being
+    lost among the values that the other trails leave out.
+    """
+
+    most_values = 4 * MOST_BRANCHES
+
+    def _from_right_answer(self, node: str, stage: str) -> list[Branch]:
+        return super()._from_right_answer(node, stage) + self._behind(node, stage)
+
+    def _from_wrong_answer(self, node: str, stage: str) -> list[Branch]:
+        return super()._from_wrong_answer(node, stage) + self._behind(node, stage)
+
+    def _behind(self, node: str, stage: str) -> list[Branch]:
+        """What one step from the typed answers gives, where that was written as this answer."""
+        answer, faults, *_ = self.settled[stage]
+        places = self._scheme.carried_places(stage, answer.value)
+        straight = TypedTrail.retracing(self).results(node)
+        fuller = {each.low for each in straight if each.meets(answer.to_the_digit)}
+        kept = {way(value, places + finer) for value in fuller for way, finer in _HABITS}
+        return [exactly(value, faults) for value in sorted(kept)]
+
+    def _typed_lines(self) -> list[LineFamily]:
+        if not (lines := super()._typed_lines()):
+            return []
+        intercept = self.settled["intercept"]
+        return lines + [
+            LineFamily([Coefficients(b.low, intercept.answer.value)], b.faults | intercept.faults)
+            for b in self._behind("slope", "slope")
+        ]
 
 
 class TypedTrail(Trail):

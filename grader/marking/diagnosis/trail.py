@@ -339,7 +339,12 @@ class Trail:
         b, a = slope.answer.value, intercept.answer.value
         lines = {Coefficients(b, a), *self._line_as_asked(b, a)}
         if slope.answer.correct:
-            lines.add(Coefficients(self._keys["slope"], a))
+            lines.add(Coefficients(key := self._keys["slope"], a))
+        if slope.answer.correct and not intercept.answer.correct:
+            # Nothing then says how many of the slope's digits went with this intercept.
+            places = self._scheme.carried_places("slope", key)
+            finer = product((round, cut), (places + 1, places + 2))
+            lines.update(Coefficients(shortened(key, more), a) for shortened, more in finer)
         faults = slope.faults | intercept.faults
         families = [LineFamily([line], faults) for line in lines]
         if "slope" in self.theory.coarse:
