@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from decimal import Decimal
 from fractions import Fraction
-from math import floor, log10
+from math import floor, log10, sqrt
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -112,3 +112,9 @@ def bracket(value: Number, places: int) -> tuple[Number, Number]:
     scale = 10.0**places if type(value) is float else Decimal(10) ** places
     steps = round(value * scale * _MILLION)
     return steps // _MILLION / scale, -(-steps // _MILLION) / scale
+
+
+def room_for_rounded_residuals(sse: float, n: float, precision: Precision) -> float:
+    """How far SSE moves when each fitted value and each square is rounded, whichever the line."""
+    # Half a unit moves e² by |e| units, and Σ|e| is at most √(n·SSE).
+    return 10.0 ** -precision.carried_places(1.0) * (sqrt(n * sse) + n / 2)

@@ -149,12 +149,11 @@ def test_a_teachers_lines_stay_wherever_they_are(grader):
     course = Course(grader, worksheet())
     course.set("weights = { r = 2 }")
     course.grade(moodle_zip(course), worksheet())
-    rows = read_rows("moodle-worksheet.csv")[1:]
-    lines = re.findall("<p>(.*?)</p>", rows[2][-1])
+    _, _, _, _, mark, *_, comment = read_rows("moodle-worksheet.csv")[3]
+    lines = re.findall("<p>(.*?)</p>", comment)
     edited = ["Hello.", *lines[:3], "1. Neat work.", *lines[3:-1], f"{lines[-1]} See me."]
     course.set('feedback = "verdict"')
-    changed = {(member, GRADE): row[4] for member, row in zip(CLASS, rows, strict=False)}
-    changed[TAN2, COMMENT] = "   ".join(edited)
+    changed = {(TAN2, GRADE): mark, (TAN2, COMMENT): "   ".join(edited)}
     course.grade(worksheet(changed=changed))
     again = re.findall("<p>(.*?)</p>", read_rows("moodle-worksheet.csv")[3][-1])
     assert [again[0], *again[-2:]] == ["Hello.", "1. Neat work.", "See me."]

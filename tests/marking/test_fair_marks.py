@@ -253,3 +253,40 @@ def test_a_sheet_of_three_figures_says_to_keep_the_line_as_a_pair():
     assert told("slope", "intercept", "prediction", figures=3)
     assert not told("slope", "intercept", figures=3)
     assert not told("slope", "intercept", "prediction")
+
+
+@pytest.mark.parametrize(
+    ("problem", "sheet", "astray"),
+    [
+        pytest.param(
+            Problem(
+                (4, 6, 12, 13, 17, 20),
+                (69, 58, 89, 79, 89, 84),
+                {"predict_at": 8, "residual_x": 20, "residual_y": 84},
+            ),
+            "mean_x=12 mean_y=72.665 sxx=190 sxy=296 slope=1.55789 intercept=53.981 "
+            "prediction=66.437 residual=-1.121",
+            "-1.25",
+            id="a small residual, from a line that was cut",
+        ),
+        pytest.param(
+            Problem(
+                (1995, 1996, 1999, 2013, 2019, 2021), (43, 60, 56, 79, 77, 84), {"predict_at": 2009}
+            ),
+            "slope=1.253 intercept=-1921.702 prediction=596.58",
+            "596.0",
+            id="a wrong intercept, with one more digit of the right slope",
+        ),
+        pytest.param(
+            Problem((12513, 13730, 16110, 33981, 55262, 81807), (43, 71, 66, 62, 71, 95)),
+            "slope=0.000477 intercept=42.355 sse=973.945",
+            "973.5",
+            id="a wrong line, and a table of rounded residuals",
+        ),
+    ],
+)
+def test_a_sound_last_step_follows_from_an_unexplained_value(problem, sheet, astray):
+    before = sheet.rpartition("=")[0]
+    last = before.split()[-1]
+    assert mark(sheet, problem).stages[last].verdict == "follow_through"
+    assert mark(f"{before}={astray}", problem).stages[last].verdict != "follow_through"

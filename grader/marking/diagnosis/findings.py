@@ -14,7 +14,12 @@ from grader.marking.diagnosis.branches import (
     exactly,
     simplicity,
 )
-from grader.marking.diagnosis.point_trails import FullerTrail, TypedTrail, WrittenTrail, of_each_habit
+from grader.marking.diagnosis.point_trails import (
+    FullerTrail,
+    TypedTrail,
+    WrittenTrail,
+    of_each_habit,
+)
 from grader.marking.diagnosis.slips import slip, too_few_digits
 from grader.marking.diagnosis.trail import NO_THEORY, Trail
 from grader.marking.precision import magnitude

@@ -15,7 +15,7 @@ from grader.marking.diagnosis.branches import (
     merged,
     told_apart,
 )
-from grader.marking.precision import cut, neighbours
+from grader.marking.precision import cut, neighbours, room_for_rounded_residuals
 from grader.marking.results import Cause
 from grader.marking.spans import (
     Coefficients,
@@ -28,6 +28,7 @@ from grader.marking.spans import (
     uses_line,
 )
 from grader.regression.formula import Formula
+from grader.regression.stages.fit import SSE_FROM_RESIDUALS
 from grader.regression.stages.line import (
     COEFFICIENTS,
     INTERCEPT,
@@ -262,6 +263,8 @@ class Trail:
             if from_means and (formula is from_means) != self.by_means:
                 continue
             results = self._applied(formula, [self.held(name) for name in nodes])
+            if formula is SSE_FROM_RESIDUALS:
+                results = list(map(self._with_rounded_residuals, results))
             branches += map(self._with_table_rounding, results) if formula in _TABLED else results
         return merged(branches)
 
@@ -288,6 +291,12 @@ class Trail:
             return branch
         slack = self._keys["n"] * 0.5 * 10.0 ** -self._scheme.precision.carried_places(1.0)
         return branch.between(branch.low - slack, branch.high + slack)
+
+    def _with_rounded_residuals(self, sse: Branch) -> Branch:
+        if not sse.faults:
+            return sse
+        slack = room_for_rounded_residuals(sse.high, self._keys["n"], self._scheme.precision)
+        return sse.between(sse.low - slack, sse.high + slack)
 
     def _applied(self, formula: Formula, inputs: list[list[Branch]]) -> list[Branch]:
         families = [LineFamily([])]
@@ -343,8 +352,8 @@ class Trail:
         if slope.answer.correct and not intercept.answer.correct:
             # Nothing then says how many of the slope's digits went with this intercept.
             places = self._scheme.carried_places("slope", key)
-            finer = product((round, cut), (places + 1, places + 2))
-            lines.update(Coefficients(shortened(key, more), a) for shortened, more in finer)
+            for finer in (places + 1, places + 2):
+                lines |= {Coefficients(round(key, finer), a), Coefficients(cut(key, finer), a)}
         faults = slope.faults | intercept.faults
         families = [LineFamily([line], faults) for line in lines]
         if "slope" in self.theory.coarse:
