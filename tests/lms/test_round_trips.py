@@ -95,7 +95,7 @@ def uploaded(name="canvas-gradebook.csv", key=3, score=-1):
 def test_only_marks_that_we_wrote_are_replaced(on_canvas):
     on_canvas.grade(canvas_zip(on_canvas), canvas_gradebook(), "--column", "801")
     on_canvas.set("weights = { intercept = 4 }", "lower_uploaded_marks = true")
-    canvas_gradebook({INES: "EX", TAN1: "17.50", TAN2: "16.00", WEI: "N/A", OLGA: "20", NOOR: "3"})
+    canvas_gradebook({INES: "EX", TAN1: "17.50", TAN2: "16.00", WEI: "N/A", NOOR: "3"})
     marks = on_canvas.grade("--gradebook", "gradebook.csv", "--missing", "zero")
     assert uploaded() == {"ktan2": "10", "osorok": "20"}
     assert "(i_mora): EX" in marks.said

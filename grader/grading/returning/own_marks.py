@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from grader.authoring.settings import FileRuling
-from grader.grading.returning.upload_signs import ClassSigns, CommentSigns
+from grader.grading.returning.upload_signs import ClassSigns, CommentSigns, Tally
 from grader.lms.gradebook import as_points
 from grader.store.database import Database
 from grader.store.history import WRITTEN
@@ -88,7 +88,8 @@ class OwnMarks:
         classmates, question = self._class_signs(marks, before), self._last_question + 1
         # Of marks from a sync or from release 0.1.0 no file is on record, so any speaks for all.
         unrecorded = {s for s in marks if self.of(s) and not (self._trail(s).filed or s in before)}
-        some_went_in = any(as_points(marks[s]) in self.of(s) for s in unrecorded)
+        with_ours = sum(as_points(marks[s]) in self.of(s) for s in unrecorded)
+        theirs_went_in = Tally(with_ours, sum(not marks[s] for s in unrecorded)).went_in
         for student, mark in marks.items():
             trail, last = self._trail(student), before.get(student)
             if mark:
@@ -96,9 +97,9 @@ class OwnMarks:
             else:
                 was_there = (
                     (last and last.whose != "theirs" and (last.mark or last.whose == "unknown"))
-                    or classmates.of(trail.filed).taken
+                    or classmates.of(trail.filed).went_in
                     or comments.state(student, self.of(student))
-                    or (some_went_in and student in unrecorded)
+                    or (theirs_went_in and student in unrecorded)
                 )
                 whose = "unknown" if was_there else "ours"
             now, given = Sighting(gradebook, column, mark, whose), trail.given
@@ -165,7 +166,7 @@ class OwnMarks:
             sure = skipped and comments.state(student, [held])
         elif last and last.whose == "theirs" and held not in self._trail(student).given:
             sure = False  # we have given nothing in place of their mark
-        elif unmoved or comments.state(student, [held]):
+        elif unmoved or not earlier or comments.state(student, [held]):
             sure = True
         else:
             # If its file did not go in, a teacher has come to the same number.
