@@ -3,6 +3,7 @@
 from flask import Response, render_template, url_for
 
 from grader.grading.deciding.release import released_at
+from grader.grading.review.lms_marks import review_list, with_lms_marks
 from grader.rendering.report.page import report_page
 from grader.rendering.report.statistics import ClassStatistics
 from grader.store.outcomes import Outcome
@@ -22,7 +23,7 @@ _MOST_MISTAKES = 5
 def index() -> str:
     with present_class() as marked:
         results, texts = marked.results, marked.folder.exercise_texts
-        figures = ClassStatistics(texts, results.outcomes)
+        figures, reviews = ClassStatistics(texts, results.outcomes), review_list(marked)
     with open_assignment() as folder:
         phase, released = phase_of(folder), released_at(folder.database)
     return render_template(
@@ -31,7 +32,7 @@ def index() -> str:
         released=released,
         due=due_in_words(folder),
         figures=figures,
-        reviews=len(results.reviews),
+        reviews=len(reviews),
         mistakes=figures.mistakes[:_MOST_MISTAKES],
         out_of=score(figures.out_of),
         bands=[(score(low), count) for low, count in figures.scores.bands(figures.out_of)],
@@ -42,7 +43,8 @@ def index() -> str:
 @allow(*STAFF)
 def report() -> Response:
     with present_class() as marked:
-        folder, results = marked.folder, marked.results_with_effects
+        folder, doubts = marked.folder, marked.policy.facts.marks_in_doubt
+        results = with_lms_marks(marked.results_with_effects, doubts, folder.settings)
     page = report_page(folder.templates, folder.exercise_texts, folder.title, results, _work_url)
     return sandboxed(page)
 

@@ -11,6 +11,7 @@ from grader.errors import InstructorError
 from grader.grading.deciding import proposals, release
 from grader.grading.deciding.decisions import Proposal, history
 from grader.grading.marked_class import MarkedClass
+from grader.grading.review.lms_marks import review_list
 from grader.rendering.formats.html import html_page
 from grader.rendering.outcome_text import outcome_document
 from grader.store.decision_log import LogEntry, undone_by
@@ -111,7 +112,7 @@ def show(student_id: str) -> str:
             seen=marked.last_decision,
             student=student,
             result=result,
-            reviews=[each for each in marked.results.reviews if student.person.id in each.students],
+            reviews=[each for each in review_list(marked) if student.person.id in each.students],
             kind_titles=KIND_TITLES,
             terms=policy.terms(student),
             own=policy.exceptions(student),
