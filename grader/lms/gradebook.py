@@ -65,8 +65,10 @@ class Gradebook(ABC):
     stale_advice = ""
     # Whether the LMS may take some rows of an upload, and pass over others in silence.
     skips_rows = False
-    # Whether it is the LMS itself, over a connection, so that a mark can be cleared.
+    # Whether it is the LMS itself, over a connection.
     is_live = False
+    # Whether an empty cell in an upload file clears the mark. Most LMSs pass over one.
+    blank_clears = False
 
     def __init__(self, table: Table) -> None:
         self.table = table

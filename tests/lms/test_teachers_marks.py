@@ -201,6 +201,18 @@ def test_a_mended_score_in_a_comment_does_not_pass_for_a_row_that_moodle_skipped
     assert not list(Path("hw/results").glob("moodle*"))
 
 
+@pytest.mark.parametrize(("held", "then"), [("16", {"ktan1": ""}), ("13", {})])
+def test_our_mark_for_work_that_no_longer_counts_is_cleared_and_a_teachers_is_not(
+    grader, held, then
+):
+    course = graded(grader, [TAN1])
+    course.run("decide", "excuse", "hw", TAN1.login, "--no-grade")
+    said = course.grade(download({TAN1: held})).said
+    assert filed() == then and ("the upload clears" in said) == bool(then)
+    grow_old(13)
+    assert "clear it there" in course.grade().said and not filed()
+
+
 def test_no_file_of_marks_is_made_from_an_old_gradebook(grader):
     course = Course(grader, canvas_gradebook())
     course.grade(canvas_zip(course), download({INES: "EX"}), "--column", "801")
@@ -263,6 +275,8 @@ def test_the_return_page_leads_to_the_question_and_one_button_settles_it(grader)
     drop_in(instructor, download(dict.fromkeys(THREE, "16")))
     page = BeautifulSoup(instructor.get(f"{HW}/return/").text, "html.parser")
     link = page.find("a", string="Keep or replace")["href"]
+    for other in ("report", "students/ktan1"):
+        assert "A teacher may have set" in instructor.get(f"{HW}/{other}").text
     page = BeautifulSoup(instructor.get(link).text, "html.parser")
     assert [cell.text for cell in page.select("tbody tr")[0].select("td")] == ["16", "10"]
     form = {"item": page.find("input", {"name": "item"})["value"], "action": "replace"}

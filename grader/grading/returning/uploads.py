@@ -46,6 +46,7 @@ _ABSENT = "No one row of the gradebook matches these, so enter their marks by ha
 _UNSEEN = "The gradebook shows work from these that is not among the submissions given:"
 _WAITING = "The LMS may hold an earlier mark for these, who are now under review:"
 _WITHDRAWN = "The LMS may hold a mark for these, who now have no work that counts; clear it there:"
+_CLEARED = "These now have no work that counts, so the upload clears their marks:"
 _TO_CLEAR = "The LMS may hold a mark for these, who now have no work that counts; sync clears it:"
 
 
@@ -75,7 +76,7 @@ class UploadPlan:
         # Students whose mark in the LMS stays as it is.
         self._kept: set[str] = set()
         self._comment_lines: dict[str, list[str]] = {}
-        # Students with no work that counts, for whom a connection is to clear a mark of ours.
+        # Students with no work that counts, for whom a mark of ours is to be cleared.
         self._cleared: list[str] = []
         self._own = OwnMarks(folder.database, folder.settings.files)
         self._rulings = MarkRulings(folder.settings.files)
@@ -148,10 +149,11 @@ class UploadPlan:
     def files(self) -> Iterator[UploadFile]:
         """The files in the order of uploading: feedback that goes first can block the marks."""
         target = self._target
-        if target and self._scores:
+        if target and (self._scores or self._cleared):
             self._comment_lines = _COMMENT_LINES.all(self._folder.database)
             marks = [self._mark(target, outcome, score) for outcome, score in self._scores]
-            upload = target.gradebook.upload_file(target.column, marks)
+            blanks = [MarkToUpload(self._rows[student], "", "") for student in self._cleared]
+            upload = target.gradebook.upload_file(target.column, marks + blanks)
             column = f'"{target.column.title}", out of {target.points:g}'
             yield upload._replace(where=f"{upload.where} ({len(marks)} marks for {column})")
         # Feedback with our score in it would contradict a mark that was kept.
@@ -273,7 +275,8 @@ class UploadPlan:
         # A zero for missing work is not undone by a run that gives none.
         ours = ours if outcome.uncounted else [each for each in ours if each]
         held = as_points(book.existing_mark(row, target.column)) if row else None
-        if not (row and book.is_live):
+        can_clear = book.is_live or (book.blank_clears and not is_outdated(target.remembered))
+        if not (row and can_clear):
             return _WITHDRAWN if ours else ""
         # With no mark there, one may have been cleared already, and its feedback left.
         if not ours or held not in (*ours, None) or book.account(row, target.column).excused:
@@ -281,7 +284,7 @@ class UploadPlan:
         if in_doubt or book.refusal(row, target.column):
             return _WITHDRAWN if held is not None else ""
         self._cleared.append(student)
-        return ""
+        return _CLEARED if held is not None and not book.is_live else ""
 
     def _decide(
         self, target: GradebookTarget, results: ClassResults, options: UploadOptions

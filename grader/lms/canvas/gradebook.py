@@ -31,6 +31,7 @@ class CanvasGradebook(Gradebook):
     """The export: who each student is as far as Section, then assignments, then totals."""
 
     system = "Canvas"
+    blank_clears = True
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
