@@ -14,6 +14,7 @@ from grader.rendering.templates import Templates
 from grader.store.database import Database, open_database
 from grader.store.identity import as_code
 from grader.store.records import Student
+from grader.store.settings_copy import keep_settings_copy, settings_copy
 from grader.store.spare_sheets import all_spares
 from grader.store.versions import Versions
 
@@ -36,6 +37,8 @@ class AssignmentFolder:
         self.path = path
         self.database = database
         self.assignment, self.seed = database.issue()
+        if settings is None:
+            require_settings(path, database)
         self.settings = settings or read_settings(path / SETTINGS, self.assignment)
         self.title = self.settings.title or self.assignment.title
         self.schemes = self.assignment.schemes(self.settings)
@@ -64,6 +67,16 @@ class AssignmentFolder:
         return labels_for(self.exercise_texts, self.schemes)
 
 
+def require_settings(path: Path, database: Database) -> None:
+    """Without assignment.toml no mark can be trusted, since it holds every decision."""
+    if (path / SETTINGS).exists():
+        return
+    advice = f"`grader generate --out {path}`, with the class's roster, puts it back"
+    if settings_copy(database) is None:
+        advice = "put it back from a backup, or make an empty one to start with no settings"
+    raise InstructorError(f"{path / SETTINGS}: this file is missing; {advice}")
+
+
 @contextmanager
 def open_folder(path: Path, *, dry_run: bool = False) -> Iterator[AssignmentFolder]:
     """For reading. A job that changes settings, sheets or results takes `sole_writer` first.
@@ -79,7 +92,8 @@ def sole_writer(path: Path) -> Iterator[None]:
     """Wait until no other job is writing to the folder, and keep the others out meanwhile.
 
     A thread that has the lock may take it again. Students' hand-ins never take it: each is one
-    transaction in the database. The system frees the lock when a process dies.
+    transaction in the database. The system frees the lock when a process dies. A job that ends
+    well leaves a copy of the settings in the database.
     """
     from filelock import FileLock, Timeout
 
@@ -94,5 +108,8 @@ def sole_writer(path: Path) -> Iterator[None]:
         raise InstructorError(f"{path}: {cause}") from None
     try:
         yield
+        if lock.lock_counter == 1:
+            with open_database(path / DATABASE) as database:
+                keep_settings_copy(database, path / SETTINGS)
     finally:
         lock.release()

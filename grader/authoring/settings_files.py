@@ -75,17 +75,24 @@ def value_text(value: object) -> str:
     return value.isoformat(" ") if isinstance(value, datetime) else tomlkit.item(value).as_string()
 
 
-def _lines(table: dict[str, Any], within: tuple[str, ...] = ()) -> Iterator[str]:
+def chosen_values(settings: Settings) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value that is not the default, with its keys."""
+    return _values(msgspec.to_builtins(settings, builtin_types=(datetime,)), ())
+
+
+def _values(
+    table: dict[str, Any], within: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], Any]]:
     for key, value in table.items():
         if isinstance(value, dict):
-            yield from _lines(value, (*within, key))
+            yield from _values(value, (*within, key))
         else:
-            yield f"{setting_line((*within, key), value)}\n"
+            yield (*within, key), value
 
 
 def settings_text(settings: Settings) -> str:
     """A new assignment.toml: every setting explained in comments, and then what is set."""
-    chosen = "".join(_lines(msgspec.to_builtins(settings, builtin_types=(datetime,))))
+    chosen = "".join(f"{setting_line(keys, value)}\n" for keys, value in chosen_values(settings))
     guide = files("grader.templates").joinpath("assignment.toml").read_text(encoding="utf-8")
     return f"{guide}\n{chosen}"
 

@@ -28,6 +28,12 @@ from grader.issuing.edition import next_edition, stored_edition
 from grader.issuing.enrolment import enrol
 from grader.issuing.publishing import Published, publish
 from grader.issuing.sheet_seeds import class_seed
+from grader.issuing.source_settings import (
+    SourceSettings,
+    plan_change,
+    record_source,
+    source_settings,
+)
 from grader.issuing.student_files import STUDENTS_PER_PROCESS, StudentFiles
 from grader.issuing.versions import plan_make_up, require_count, with_more_versions
 from grader.issuing.workbooks import write_workbooks
@@ -35,9 +41,10 @@ from grader.issuing.written_files import count_mending
 from grader.lms.roster import people_on
 from grader.parallel import Progress, Team, no_progress
 from grader.rendering.screening import screening_notes
-from grader.store.database import create_database, open_database
+from grader.store.database import Database, create_database, open_database
 from grader.store.leavers import record_roster
 from grader.store.records import Person
+from grader.store.settings_copy import keep_settings_copy, settings_copy
 from grader.store.spare_sheets import save_spares
 from grader.store.students import all_students, count_students, save_students
 from grader.store.versions import deal_make_up, save_versions
@@ -71,6 +78,8 @@ class _Order(NamedTuple):
     namesakes: bool = False
     processes: int = 1
     progress: Progress = no_progress
+    # None where the settings came from no file, as in the browser.
+    source_settings: SourceSettings | None = None
 
 
 def generate(
@@ -118,6 +127,7 @@ def generate(
         namesakes=namesakes,
         processes=processes,
         progress=progress,
+        source_settings=source_settings(names, settings),
     )
     if not order.people:
         raise InstructorError(f"{roster or out}: there are no students")
@@ -140,16 +150,18 @@ def generate(
             mending = Mending(as_issued, [], [])
             if names:
                 mending = mend(out, as_issued, assignment, ask, own_files)
-            restored = bool(names) and not (out / SETTINGS).exists()
-            if restored:
-                write_file(out / SETTINGS, settings_text(settings))
-            done = _fill(kept := AssignmentFolder(out, database), order, mending)
-        if restored:
-            done.notes.append(f"{out / SETTINGS} was missing, and has its first settings again")
-        elif settings not in (Settings(), kept.settings):
-            done.notes.append(f"{out / SETTINGS} is kept, and counts; {names[0]} differs from it")
-        return done
+            restored = _restore_settings(out, database)
+            done = _fill(AssignmentFolder(out, database), order, mending)
+        return done._replace(notes=restored + done.notes)
     return _make_folder(out, settings, seed, order)
+
+
+def _restore_settings(out: Path, database: Database) -> list[str]:
+    """Put back a missing assignment.toml, and return what to say of that."""
+    if (out / SETTINGS).exists() or (copy := settings_copy(database)) is None:
+        return []
+    write_file(out / SETTINGS, copy)
+    return [f"{out / SETTINGS} was missing, and is back as it was last used"]
 
 
 def issue(
@@ -212,6 +224,9 @@ def _make_folder(out: Path, settings: Settings, seed: str | None, order: _Order)
         create_database(path / DATABASE, assignment, seed or secrets.token_hex(8)) as database,
     ):
         write_file(path / SETTINGS, settings_text(settings))
+        keep_settings_copy(database, path / SETTINGS)
+        if order.source_settings:
+            record_source(database, order.source_settings)
         (path / LOCK).touch()  # so that a later run which is refused adds no file
         return _fill(AssignmentFolder(path, database), order, Mending(assignment, [], []))
 
@@ -240,6 +255,7 @@ def _store_and_write(
     folder: AssignmentFolder, order: _Order, mending: Mending, team: Team
 ) -> Generated:
     database, assignment = folder.database, mending.assignment
+    new_settings = plan_change(folder, order.source_settings) if order.source_settings else None
     generators = [Generator(request_for(each)) for each in assignment.exercises]
     issued, stored_versions = list(all_students(database)), folder.versions.all
     require_count(folder.path, order.versions, stored_versions, bool(issued))
@@ -283,12 +299,15 @@ def _store_and_write(
             save_versions(database, [make_up.version])
             deal_make_up(database, make_up.version, make_up.students)
     added, notes = len(enrolment.new), enrolment.notes + mending.notes
+    if new_settings:
+        new_settings.make(folder)
+        notes += new_settings.notes
     if left:
         notes.append(f"taken to have dropped the course: {', '.join(left)}")
     joiners = [student.stem for student in enrolment.new if issued]
     del issued, enrolment
 
-    # Opened again, for the mended text and the templates that have just been copied.
+    # Opened again, for the settings, the text and the templates that have just changed.
     folder = AssignmentFolder(folder.path, database)
     everyone = list(all_students(database))
     published = publish(folder, everyone, edition, team, order.progress, joining=bool(joiners))

@@ -1,8 +1,9 @@
 """The record of decisions: who changed what, when, and what it was before."""
 
+import tomllib
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -23,6 +24,11 @@ class LoggedEdit(Struct, frozen=True):
     @property
     def key(self) -> str:
         return key_text(self.keys)
+
+
+def value_of(written: str | None) -> Any:
+    """The value that an edit's `old` or `new` stands for."""
+    return None if written is None else tomllib.loads(f"value = {written}")["value"]
 
 
 class LoggedTime(Struct, frozen=True):

@@ -94,14 +94,6 @@ def test_a_changed_exercise_or_seed_is_refused(grader):
     assert contents("hw") == before
 
 
-def test_settings_changed_in_the_source_are_not_silently_passed_over(grader):
-    for attempts, note in ((2, False), (2, False), (3, True)):
-        text = f'problems = ["study-hours"]\nattempts = {attempts}'
-        Path("week.toml").write_text(text, encoding="utf-8")
-        result = grader("generate", "week.toml", "--students", 1, "--out", "hw")
-        assert ("is kept" in result.stderr) == note
-
-
 def test_a_student_is_known_by_any_stored_id(generate, key):
     header = ("id", "name", "email")
     generate("--roster", write_roster((*ADA, "ada@example.com"), header=header))

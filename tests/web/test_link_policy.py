@@ -53,6 +53,7 @@ def test_a_receipt_takes_in_what_grade_holds_and_the_classmate_check(course, gra
 def test_loading_a_page_changes_nothing(course):
     course.send("s1", r="0.01")
     course.set(PAST)
+    course.page("s2")  # the server copies an edit to the settings when it first sees it
     before = (course.path / "assignment.db").read_bytes()
     assert WORKING not in course.client.get(f"{course.links['s1']}?solution").text
     assert (course.path / "assignment.db").read_bytes() == before

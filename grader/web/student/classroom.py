@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from sqlite3 import Error as DatabaseError
 from threading import Lock
 
 from grader.errors import GraderError
@@ -19,6 +20,7 @@ from grader.store.history import SOLUTION_OPENED, FeedbackShown, History, add_to
 from grader.store.links import holder_of
 from grader.store.records import Student
 from grader.store.roster import Roster
+from grader.store.settings_copy import keep_settings_copy
 from grader.store.submissions import Stored, save_submissions, stored_submissions
 from grader.web.student.class_work import SortedClass, read_work
 from grader.web.student.enrolled import issue_stamp
@@ -77,7 +79,10 @@ class Classroom:
         """It keeps the marks that are known, unless a rule of marking has changed."""
         if (rules := marking_rules(folder)) != self._rules:
             self._rules, self._known = rules, {}
-        return PacedMarker(folder, roster, self._known)
+        marker = PacedMarker(folder, roster, self._known)
+        with suppress(DatabaseError):  # a full disk must not keep out an extension
+            keep_settings_copy(folder.database, self.path / SETTINGS)
+        return marker
 
     @contextmanager
     def database(self) -> Iterator[Database]:
