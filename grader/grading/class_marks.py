@@ -25,6 +25,7 @@ from grader.parallel import Progress, at_the_pace_found, no_progress
 from grader.parsing.labels import QuestionKey
 from grader.store.database import Database
 from grader.store.history import read_facts
+from grader.store.leavers import came_since
 from grader.store.outcomes import Action, ClassResults, Effect, Review
 from grader.store.received import ReceivedWork, StatedTime, read_received
 from grader.store.records import Student
@@ -110,6 +111,18 @@ class ClassWork:
         self._held_by_files: dict[str, Review] | None = None
         self._by_student, self._unmatched = assign(
             received, marker.roster, self._matcher, marker.rulings
+        )
+        facts = policy.facts
+        facts.dropped = {s: left for s, left in facts.dropped.items() if not self._is_back(s, left)}
+
+    def _is_back(self, student_id: str, left: datetime) -> bool:
+        """Whether a file has brought new work of theirs since a list showed that they had left.
+
+        It may have been handed in before that. A mark too many does less harm than one too few.
+        """
+        return any(
+            came_since(left, stored, self.policy.first_held(stored), self._received.files)
+            for _, stored in self._by_student.get(student_id, ())
         )
 
     def has_work(self, student: Student) -> bool:

@@ -81,7 +81,8 @@ class Facts:
     reopened: dict[str, datetime] = field(default_factory=dict)
     histories: dict[str, History] = field(default_factory=dict)
     first_read: dict[str, datetime] = field(default_factory=dict)
-    dropped: set[str] = field(default_factory=set)
+    # When a list last showed that they had left.
+    dropped: dict[str, datetime] = field(default_factory=dict)
     set_scores: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
     set_days: dict[str, list[tuple[int, datetime]]] = field(default_factory=dict)
     marks_in_doubt: MarksInDoubt | None = None

@@ -1,6 +1,7 @@
 """Every submission, as it arrived. No answer is ever changed or removed: marks are derived."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -55,6 +56,17 @@ def relabel_submissions(database: Database, moved: Iterable[Stored]) -> None:
     rows = ((as_json(each.submission), each.digest) for each in moved)
     with database.transaction():
         database.connection.executemany("UPDATE submissions SET record = ? WHERE digest = ?", rows)
+
+
+def last_handed_in(database: Database, students: Iterable[str]) -> dict[str, datetime]:
+    """By id, when each of these students last handed in to us directly, if they ever have."""
+    query = (
+        "SELECT student, record, max(rowid) FROM submissions "
+        "WHERE student IN (SELECT value FROM json_each(?)) GROUP BY student"
+    )
+    rows = database.connection.execute(query, (as_json(list(students)),))
+    times = ((student, _RECORD.decode(record).time) for student, record, _ in rows)
+    return {student: time for student, time in times if time}
 
 
 def stored_submissions(database: Database, student: str | None = None) -> list[Stored]:

@@ -6,12 +6,10 @@ from flask import request
 
 from grader.errors import InstructorError
 from grader.folder import open_folder
+from grader.grading.class_marks import class_work
 from grader.issuing.generate import numbered_students
 from grader.lms.roster import parse_roster
-from grader.store.leavers import dropped_students
-from grader.store.received import not_withdrawn, received_files
 from grader.store.records import Person
-from grader.store.students import all_students
 from grader.web.site import current_site
 from grader.web.staff.rule_fields import whole_number
 
@@ -42,7 +40,5 @@ def uploaded_class() -> list[Person]:
 def present_class(path: Path) -> list[Person]:
     """An assignment's class, without those who have dropped the course."""
     with open_folder(path) as folder:
-        files = not_withdrawn(received_files(folder.database), folder.settings.files)
-        dropped = dropped_students(folder.database, files)
-        people = (student.person for student in all_students(folder.database))
-        return [person for person in people if person.id not in dropped]
+        work = class_work(folder)
+        return [each.person for each in work.marker.roster.students if not work.has_dropped(each)]
