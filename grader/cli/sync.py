@@ -106,6 +106,7 @@ def _plan_lines(plan: workflow.SyncPlan) -> Iterator[str]:
             if change.feedback_only
             else f"{change.was or 'none'} -> {score}"
         )
+        said += f", {change.lateness}" if change.lateness else ""
         yield f"  {change.name}: {said}" + (f" (stuck: {change.stuck})" if change.stuck else "")
 
 

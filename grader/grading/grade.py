@@ -106,10 +106,10 @@ class GradingRun:
         as_file = target.as_file(folder, roster) if target else None
         self._intake = SubmissionImport(folder, roster, self.collection, as_file)
         received = self._intake.received
-        self._policy = read_policy(self._marker, folder.database, roster.students, received)
-        work = ClassWork(self._marker, self._policy, received)
-        self._marked = work.mark_everyone(self._processes, self._progress)
-        self._results = work.class_results(self._marked)
+        self.policy = read_policy(self._marker, folder.database, roster.students, received)
+        work = ClassWork(self._marker, self.policy, received)
+        self.marked = work.mark_everyone(self._processes, self._progress)
+        self._results = work.class_results(self.marked)
         self.uploads = UploadPlan(folder, roster, self._results, target, self._options)
         self._results = with_lms_marks(self._results, self.uploads.marks_in_doubt, folder.settings)
         self._changes = _changes(folder, self._results)
@@ -119,13 +119,13 @@ class GradingRun:
         # Loaded here, since a dry run makes no page.
         from grader.grading.returning.results import clear_uploads, require_closed, write_results
 
-        folder, policy, results = self._folder, self._policy, self._results
+        folder, policy, results = self._folder, self.policy, self._results
         zero_missing, uploaded = self._options.zero_missing, self.uploads.students
         require_closed(folder.path)
         clear_uploads(folder, keep=files)
         histories = {
             student.person.id: _history(policy, student, each, student.person.id in uploaded)
-            for student, each in zip(self.roster.students, self._marked, strict=True)
+            for student, each in zip(self.roster.students, self.marked, strict=True)
         }
         # What goes out is on record before anybody can be sent it.
         with folder.database.transaction():

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from hashlib import blake2b
-from typing import NamedTuple
+from math import ceil
+from typing import ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
 from grader.errors import InstructorError
@@ -59,6 +60,27 @@ class HeldFile(NamedTuple):
     size: int = 0
 
 
+class Lateness(NamedTuple):
+    """What an LMS's own late penalty goes by, for one student."""
+
+    due: datetime
+    seconds: int
+    # Whether `seconds` have been set, by a teacher or by us, in place of the latest attempt's.
+    overruled: bool = False
+
+
+class LmsPenalty(NamedTuple):
+    """A share of the points for each interval begun, which leaves a mark at `least` that share."""
+
+    share: float
+    interval_seconds: int
+    least: float = 0.0
+
+    def after(self, mark: float, seconds: int) -> float:
+        """What is left of a mark, as a share of the points."""
+        return max(mark - self.share * ceil(seconds / self.interval_seconds), min(mark, self.least))
+
+
 class HeldMark(NamedTuple):
     """What the LMS holds for one student. `score` is before any late penalty of its own."""
 
@@ -72,6 +94,8 @@ class HeldMark(NamedTuple):
     unseen: str = ""
     # The LMS's word for how far marking has got, which has to be sent back as it is.
     state: str = ""
+    # None where no penalty can be taken. `Connection.held` need give it only if it `sets_lateness`.
+    lateness: Lateness | None = None
 
 
 class FetchedAttempt(NamedTuple):
@@ -106,6 +130,8 @@ class LmsAssignment(NamedTuple):
     advice: Sequence[str] = ()
     # Whether the LMS is keeping from its markers who is who.
     anonymous: bool = False
+    # Its late penalty, where it tells us the rule.
+    penalty: LmsPenalty | None = None
 
 
 class Posting(NamedTuple):
@@ -119,6 +145,8 @@ class Posting(NamedTuple):
     page: bytes = b""
     # Every line that we have given them before, to tell ours from a teacher's.
     earlier_lines: Sequence[str] = ()
+    # How late the LMS is to take the work to be. None leaves that as it is.
+    seconds_late: int | None = None
 
     @property
     def score_text(self) -> str:
@@ -136,6 +164,9 @@ class Connection(ABC):
 
     Every method may raise `LmsError`.
     """
+
+    # Whether `post` can carry out a posting's `seconds_late`.
+    sets_lateness: ClassVar[bool] = False
 
     def __init__(self, page: LmsPage) -> None:
         self.page = page
@@ -163,6 +194,10 @@ class Connection(ABC):
     @abstractmethod
     def close(self) -> None:
         """Let go of the network, until the next request."""
+
+
+def seconds_late(time: datetime, due: datetime) -> int:
+    return max(0, int(time.timestamp() - due.timestamp()))
 
 
 def is_feedback_file(name: str) -> bool:

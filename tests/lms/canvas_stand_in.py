@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from functools import partial
+from math import ceil
 
 from werkzeug.wrappers import Response
 
@@ -45,6 +46,17 @@ class Canvas(StandIn):
         self.fields = defaultdict(dict)
         self.threads = defaultdict(list)
         self.uploads = {}
+        # By student: the late policy status, and the seconds late that go with it.
+        self.statuses = {}
+
+    def hand_in(self, member, *work, **more):
+        super().hand_in(member, *work, **more)
+        self.statuses.pop(member, None)
+
+    @property
+    def final_scores(self):
+        """After the late policy, which takes 3 points a day."""
+        return {m: self._submission(self.accounts[m], [])["score"] for m in self.scores}
 
     def mark_by_hand(self, member, score, comment=None):
         account = self.accounts[member]
@@ -124,8 +136,13 @@ class Canvas(StandIn):
 
     def _submission(self, account, include):
         versions = [self._version(each) for each in account.work] or [{"submitted_at": None}]
-        marked, late = account.score is not None, account.work and account.work[-1].time > DUE
-        deducted = min(3.0, account.score) if marked and late and self.late_policy else None
+        marked, status = account.score is not None, self.statuses.get(account.member)
+        timed = account.work and account.due
+        seconds = max(0, (account.work[-1].time - account.due).total_seconds()) if timed else 0
+        seconds = status[1] if status and status[0] == "late" else seconds
+        late = seconds and (not status or status[0] == "late")
+        deduction = 3.0 * ceil(seconds / 86400)
+        deducted = min(deduction, account.score) if marked and late and self.late_policy else None
         found = versions[-1] | {
             "user_id": account.id,
             "entered_score": account.score,
@@ -133,6 +150,8 @@ class Canvas(StandIn):
             "points_deducted": deducted,
             "grader_id": 7 if marked else None,
             "excused": None,
+            "late_policy_status": status and status[0],
+            "seconds_late": seconds,
             "cached_due_date": account.due,
         }
         if "submission_history" in include:
@@ -171,6 +190,9 @@ class Canvas(StandIn):
             grade = form["submission[posted_grade]"]
             account.score = float(grade) if grade else None
             self.fields[account.member].clear()
+        if status := form.get("submission[late_policy_status]"):
+            seconds = int(form.get("submission[seconds_late_override]", 0))
+            self.statuses[account.member] = status, seconds
         if "comment[text_comment]" in form:
             numbers = [int(each) for each in form.getlist("comment[file_ids][]")]
             # By now the mark has been saved.

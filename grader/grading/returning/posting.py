@@ -7,7 +7,7 @@ student meanwhile and that it is not there already; and after, since only that s
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from math import isclose
+from math import ceil, isclose
 from sqlite3 import Error as DatabaseError
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ class MarkChange(NamedTuple):
     out_of: float
     # What the outbox had for this student.
     last: OutgoingScore | None
+    # Why it is not to be sent: the LMS would make another mark of it.
+    obstacle: str = ""
 
     @property
     def outgoing(self) -> OutgoingScore:
@@ -46,9 +48,10 @@ class MarkChange(NamedTuple):
         )
 
     @property
-    def content(self) -> tuple[str, float | None, str]:
+    def content(self) -> tuple[object, ...]:
         """What an instructor agrees to in agreeing to it."""
-        return self.posting.key, self.posting.score, self.posting.file_name
+        posting = self.posting
+        return posting.key, posting.score, posting.file_name, posting.seconds_late, self.obstacle
 
     @property
     def was(self) -> str:
@@ -57,12 +60,20 @@ class MarkChange(NamedTuple):
 
     @property
     def feedback_only(self) -> bool:
-        return _has_score(self.posting, self.held)
+        return _has_score(self.posting, self.held) and _has_lateness(self.posting, self.held)
+
+    @property
+    def lateness(self) -> str:
+        """What the LMS is to be told of lateness, or ""."""
+        seconds = self.posting.seconds_late
+        if seconds is None:
+            return ""
+        return f"counted as {ceil(seconds / 3600)} h late" if seconds else "counted as on time"
 
     @property
     def stuck(self) -> str:
-        """Why an earlier sync could not post it, if one tried."""
-        return self.last.error if self.last else ""
+        """Why it cannot be posted, or why an earlier sync could not post it."""
+        return self.obstacle or (self.last.error if self.last else "")
 
 
 class NotPosted(NamedTuple):
@@ -107,7 +118,8 @@ def is_delivered(connection: Connection, change: MarkChange, held: HeldMark) -> 
         change.last is not None and change.last.taken and change.outgoing.says_the_same(change.last)
     )
     shown = not held.unseen and connection.shows_feedback(change.posting, held)
-    return _has_score(change.posting, held) and bool(sent or shown)
+    posting = change.posting
+    return _has_score(posting, held) and _has_lateness(posting, held) and bool(sent or shown)
 
 
 def record_delivered(database: Database, change: MarkChange, receipt: str) -> None:
@@ -178,8 +190,12 @@ class _Poster:
         """Send one mark, and return what the LMS then holds."""
         connection, posting, planned = self._connection, change.posting, change.held
         moved = mark_text(held) != mark_text(planned) and not _has_score(posting, held)
+        if posting.seconds_late is not None and held.lateness != planned.lateness:
+            moved = moved or not _has_lateness(posting, held)
         if moved or held.unseen not in ("", planned.unseen):
             raise _MarkedMeanwhile
+        if change.obstacle:
+            raise LmsRefusal(change.obstacle)
         cause = f"{connection.page.system} did not keep it; it may be locked or overridden there"
         failure: LmsError = LmsRefusal(f"{connection.page.host}: {cause}")
         try:
@@ -192,9 +208,13 @@ class _Poster:
         now = connection.held(posting.key)
         saved = now.unseen != held.unseen or not _has_score(posting, held)
         has_feedback = saved if now.unseen else connection.shows_feedback(posting, now)
-        if not (_has_score(posting, now) and has_feedback):
+        if not (_has_score(posting, now) and _has_lateness(posting, now) and has_feedback):
             raise failure
         return now
+
+
+def _has_lateness(posting: Posting, held: HeldMark) -> bool:
+    return posting.seconds_late in (None, held.lateness and held.lateness.seconds)
 
 
 def _has_score(posting: Posting, held: HeldMark) -> bool:

@@ -11,6 +11,7 @@ from grader.folder import AssignmentFolder, open_folder, sole_writer
 from grader.grading.grade import Graded, GradingRun
 from grader.grading.returning.anonymity import Pseudonyms
 from grader.grading.returning.gradebooks import fetched_target
+from grader.grading.returning.lms_penalties import LmsPenalties, record_lateness
 from grader.grading.returning.posting import (
     MarkChange,
     PostingReport,
@@ -136,9 +137,14 @@ def _plan(
     held = {each.key: each.mark for each in assignment.participants}
     sent = outbox.scores_for(folder.database, page.url)
     changes, settled, unseen = [], [], []
+    results = dict(zip(run.roster.by_id, run.marked, strict=True))
+    penalties = LmsPenalties(folder, run.policy, connection, assignment)
     for posting in run.uploads.postings():
         name, last = who(run.roster.by_id[posting.student]), sent.get(posting.student)
-        change = MarkChange(name, posting, held[posting.key], page.url, assignment.points, last)
+        mark = held[posting.key]
+        seconds, obstacle = penalties.fit(results[posting.student], posting, mark.lateness)
+        posting = posting._replace(seconds_late=seconds)
+        change = MarkChange(name, posting, mark, page.url, assignment.points, last, obstacle)
         if is_delivered(connection, change, change.held):
             settled.append(change)
         elif change.held.unseen in ("", last.receipt if last else "") or options.overwrite:
@@ -218,6 +224,7 @@ def _queue(folder: AssignmentFolder, plan: SyncPlan) -> None:
         )
         SYNC_ADDRESS.save(database, {"": url})
         outbox.queue_scores(database, (each.outgoing for each in plan.changes), again=True)
+        record_lateness(database, url, ((e.posting, e.held.lateness) for e in plan.changes))
         # These were taken without our hearing so, or were uploaded in a file.
         for each in plan.settled:
             if not (each.last and each.last.taken and each.outgoing.says_the_same(each.last)):

@@ -23,13 +23,16 @@ from grader.lms.connection import (
     FetchedAttempt,
     HeldFile,
     HeldMark,
+    Lateness,
     LmsAssignment,
     LmsPage,
+    LmsPenalty,
     LmsRefusal,
     Participant,
     Posting,
     TokenRefused,
     is_feedback_file,
+    seconds_late,
 )
 from grader.lms.transport import Transport
 from grader.store.records import LmsAccount, Person
@@ -70,6 +73,9 @@ class _Assignment(_Named):
 class _LatePolicy(Struct):
     late_submission_deduction_enabled: bool = False
     late_submission_deduction: float = 0.0
+    late_submission_interval: str = "day"
+    late_submission_minimum_percent_enabled: bool = False
+    late_submission_minimum_percent: float = 0.0
 
 
 class _Attachment(Struct):
@@ -99,6 +105,8 @@ class _Submission(_Version, kw_only=True):
     excused: bool | None = None
     cached_due_date: datetime | None = None
     late_policy_status: str | None = None
+    custom_grade_status_id: int | str | None = None
+    seconds_late: float | None = None
     submission_history: list[_Version] = []
     submission_comments: list[_Comment] = []
 
@@ -132,6 +140,8 @@ class _Session:
 
 class CanvasConnection(Connection):
     """A course in Canvas, and one of its assignments."""
+
+    sets_lateness = True
 
     def __init__(self, page: LmsPage, token: str) -> None:
         super().__init__(page)
@@ -168,30 +178,40 @@ class CanvasConnection(Connection):
         found = self._ask("GET", self._assignment, _Assignment, override_assignment_dates=False)
         if obstacle := _obstacle(found):
             raise InstructorError(f"{found.name}, in Canvas: {obstacle}")
-        penalises, people = self._takes_late_penalty(), self._people()
+        penalty, people = self._late_penalty(), self._people()
         submissions = {}
         include = ["submission_history", "submission_comments"]
         for each in self._list(f"{self._assignment}/submissions", _Submission, include=include):
             submissions[each.user_id] = each
             counted(min(len(submissions), len(people)), len(people))
         participants = [
-            self._participant(user, person, submissions.get(user), found.due_at, penalises)
+            self._participant(user, person, submissions.get(user), found.due_at, bool(penalty))
             for user, person in people.items()
         ]
         hidden = "This assignment is posted by hand, so students see nothing until you Post Grades."
         advice = [hidden] if found.post_manually else []
         points = found.points_possible or 0.0
-        return LmsAssignment(found.name, course.name, points, participants, penalises, advice)
+        penalises = bool(penalty) and any(each.account.due for each in participants)
+        return LmsAssignment(
+            found.name, course.name, points, participants, penalises, advice, penalty=penalty
+        )
 
-    def _takes_late_penalty(self) -> bool:
+    def _late_penalty(self) -> LmsPenalty | None:
         try:
             reply = self._ask("GET", f"{self._course}/late_policy", dict[str, _LatePolicy])
         except LmsRefusal as refusal:
             if refusal.code == "404":  # the course has never had one
-                return False
+                return None
             raise
         policy = reply.get("late_policy", _LatePolicy())
-        return policy.late_submission_deduction_enabled and policy.late_submission_deduction > 0
+        if not (policy.late_submission_deduction_enabled and policy.late_submission_deduction > 0):
+            return None
+        floored = policy.late_submission_minimum_percent_enabled
+        return LmsPenalty(
+            share=policy.late_submission_deduction / 100,
+            interval_seconds=3600 if policy.late_submission_interval == "hour" else 24 * 3600,
+            least=policy.late_submission_minimum_percent / 100 if floored else 0.0,
+        )
 
     def _participant(
         self,
@@ -216,14 +236,18 @@ class CanvasConnection(Connection):
         # The teacher has taken the word "late" off this work, which puts off its due date.
         if submission.late_policy_status in ("none", "extended") and submission.submitted_at:
             own_dates.append(submission.submitted_at)
+        can_be_late = bool(attempts and due) or submission.late_policy_status == "late"
         account = LmsAccount(
             person,
             due=due,
             extension=max(own_dates, default=None),
             excused=bool(submission.excused),
-            penalised=penalises and (bool(attempts) or submission.late_policy_status == "late"),
+            penalised=penalises and can_be_late,
         )
-        return Participant(str(user), account, attempts, _held(submission))
+        mark = _held(submission)
+        return Participant(
+            str(user), account, attempts, mark if penalises else mark._replace(lateness=None)
+        )
 
     def _attempt(self, time: datetime, version: _Version) -> FetchedAttempt:
         # A version keeps the text of an earlier one that was of another kind.
@@ -263,6 +287,12 @@ class CanvasConnection(Connection):
         path = f"{self._assignment}/submissions/{posting.key}"
         # Sent even if it has not changed, so that a new attempt no longer shows as needing a grade.
         grade = {"posted_grade": "" if posting.score is None else f"{posting.score:.2f}"}
+        if posting.seconds_late is not None:
+            # Late by 0 seconds costs nothing. The status None would read as a teacher's waiver.
+            grade |= {
+                "late_policy_status": "late",
+                "seconds_late_override": str(posting.seconds_late),
+            }
         changes: dict[str, Any] = {"submission": grade, "prefer_points_over_scheme": True}
         if not self.shows_feedback(posting, held):
             # Some releases take a comment as HTML and some as text. This reads alike in both.
@@ -356,4 +386,17 @@ def _held(submission: _Submission) -> HeldMark:
         score=submission.entered_score if submission.grader_id else None,
         excused=bool(submission.excused),
         files=tuple(HeldFile(file.display_name) for each in comments for file in each.attachments),
+        lateness=_lateness(submission),
     )
+
+
+def _lateness(submission: _Submission) -> Lateness | None:
+    """A status outranks the times, until the next attempt clears it. Only Late has a penalty."""
+    due, time = submission.cached_due_date, submission.submitted_at
+    if due is None or submission.custom_grade_status_id:
+        return None
+    if submission.late_policy_status == "late":
+        return Lateness(due, int(submission.seconds_late or 0), overruled=True)
+    if submission.late_policy_status or time is None:
+        return None
+    return Lateness(due, seconds_late(time, due))

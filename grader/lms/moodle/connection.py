@@ -17,12 +17,14 @@ from grader.lms.connection import (
     FetchedAttempt,
     HeldFile,
     HeldMark,
+    Lateness,
     LmsAssignment,
     LmsPage,
     LmsRefusal,
     Participant,
     Posting,
     is_feedback_file,
+    seconds_late,
 )
 from grader.lms.moodle import services as ws
 from grader.store.records import LmsAccount, Person
@@ -232,6 +234,12 @@ class MoodleConnection(Connection):
         mark = HeldMark()
         if user in records.grades or len(submissions) > 1:
             mark = self._held(user, records.grades.get(user), flags)
+        if self._penalises and due and latest and attempts:
+            # A mark reaches the gradebook only on the latest attempt, whose time then counts.
+            until = _time(max(due, extension))
+            mark = mark._replace(
+                lateness=Lateness(until, seconds_late(_time(latest.timemodified), until))
+            )
         refusal = _REOPENED if latest and latest.status == "reopened" else ""
         if item := self._locked_item(self._gradebook[user]):
             mark, refusal = mark._replace(score=item.graderaw), _LOCKED
