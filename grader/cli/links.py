@@ -6,8 +6,10 @@ import click
 
 from grader.cli.grade import harmless
 from grader.cli.options import folder_argument
+from grader.cli.output import warn
 from grader.cli.serve import public_url
 from grader.course import Course
+from grader.web.security import exposure_warnings
 from grader.web.student import course_links
 from grader.web.student.enrolled import EnrolledCache
 from grader.web.student.links import reissue_course_link
@@ -35,10 +37,12 @@ def links(
         course_links.set_listed(course, name, name not in hide)
     if reissue is not None:
         student = enrolled.roster.called(reissue)
-        click.echo(reissue_course_link(course, enrolled.roster, student, url))
+        click.echo(link := reissue_course_link(course, enrolled.roster, student, url))
+        warn(exposure_warnings(link))
         return
     if url or not (hide or show):
-        course_links.write_course_links(course, enrolled.roster, url)
+        written = course_links.write_course_links(course, enrolled.roster, url)
+        warn(exposure_warnings(*written.values()))
         click.echo(f"Students' links: {folder / course_links.LINKS}")
     listed = course_links.listed_assignments(course, enrolled)
     for name in enrolled.assignments:

@@ -41,6 +41,7 @@ def serve(
     """
     from grader.folder import DATABASE
     from grader.store.links import INSTRUCTOR
+    from grader.web.security import exposure_warnings
     from grader.web.student import links
 
     if reissue == "":
@@ -51,9 +52,10 @@ def serve(
         click.get_current_context().invoke(course_links, folder=folder, url=url, reissue=reissue)
         return
     holders = [*([reissue] if reissue else ()), *([INSTRUCTOR] if reissue_instructor else ())]
-    for holder in holders:
-        click.echo(links.reissue(folder, holder, url))
     if holders:
+        for holder in holders:
+            click.echo(link := links.reissue(folder, holder, url))
+        warn(exposure_warnings(link))
         return
 
     from grader.course import Course
@@ -82,12 +84,10 @@ def serve(
 
 
 def _notes_on(address: str) -> list[str]:
-    from grader.web.security import is_local_url
+    from grader.web.security import exposure_warnings, is_local_url
 
     if is_local_url(address):
         return [
             "These links work on this computer only. For a class, serve behind HTTPS with --url."
         ]
-    if address.lower().startswith("http:"):
-        return ["Without HTTPS, others on the network can read the links. Put it behind HTTPS."]
-    return []
+    return exposure_warnings(address)

@@ -79,6 +79,16 @@ def is_local_url(url: str) -> bool:
     return bool(_LOCAL_URL.fullmatch(url))
 
 
+def exposure_warnings(*urls: str | None) -> list[str]:
+    """What to say wherever secret links that start with these addresses are given out."""
+    if any(url and url.lower().startswith("http:") and not is_local_url(url) for url in urls):
+        return [
+            "Without HTTPS, others on the network can read personal links, and act as their "
+            "holders. Send none until the server is behind HTTPS, with that address as --url."
+        ]
+    return []
+
+
 def _ascii(host: str) -> str:
     """A name as a browser sends it."""
     return host.removesuffix(".").encode("idna").decode()

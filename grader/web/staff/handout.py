@@ -18,7 +18,7 @@ from grader.store.records import Person
 from grader.store.students import count_students
 from grader.web.access import Role, allow
 from grader.web.jobs import JobResult
-from grader.web.security import is_local_url
+from grader.web.security import exposure_warnings, is_local_url
 from grader.web.site import current_site
 from grader.web.staff.downloads import places
 from grader.web.staff.jobs import finished_value, start_job
@@ -50,6 +50,7 @@ def index() -> str:
         dealt=list(places(f"{SOLUTIONS}/versions.csv")),
         links=list(places(links.LINKS)),
         links_are_local=is_local_url(url or current_site().url),
+        exposed=exposure_warnings(url),
     )
 
 

@@ -3,7 +3,7 @@
 from flask import Response, abort, flash, render_template, request
 
 from grader.web.access import Role, allow
-from grader.web.security import is_local_url
+from grader.web.security import exposure_warnings, is_local_url
 from grader.web.site import current_site
 from grader.web.staff.pages import course_blueprint, go_to
 from grader.web.student.course_links import (
@@ -29,6 +29,7 @@ def index() -> str:
         students=[each for each in enrolled.roster.students if each.key in links],
         links=links,
         local=any(map(is_local_url, links.values())),
+        exposed=exposure_warnings(*links.values()),
         assignments=enrolled.assignments,
         listed=listed_assignments(site.course, enrolled),
     )

@@ -5,7 +5,7 @@ from flask import Response, flash, render_template, request
 from grader.errors import GraderError
 from grader.store.course import staff
 from grader.web.access import Role, allow, current_user
-from grader.web.security import is_local_url
+from grader.web.security import exposure_warnings, is_local_url
 from grader.web.site import current_site
 from grader.web.staff.pages import course_blueprint, go_to
 from grader.web.staff.sessions import sign_in_url
@@ -27,6 +27,7 @@ def index() -> str:
         "team.html",
         links=[(link, "" if link.owner else sign_in_url(url, link.token)) for link in links],
         local=is_local_url(url),
+        exposed=exposure_warnings(url),
         longest_name=staff.LONGEST_NAME,
     )
 
