@@ -1,4 +1,4 @@
-"""Decisions: the one way in which the program changes assignment.toml.
+"""Decisions: how the program changes assignment.toml, but for what `generate` carries over.
 
 Each is checked as `grade` would check it, recorded with who made it, and can be undone.
 """
@@ -32,6 +32,7 @@ from grader.store.decision_log import (
     last_number,
     log_entries,
     log_entry,
+    value_of,
 )
 from grader.store.history import RELEASED, REOPENED, SET_SCORES, note_set_days, note_set_scores
 from grader.store.records import Student
@@ -135,12 +136,12 @@ def undo(path: Path, number: int, by: Decider) -> LogEntry:
                 raise InstructorError(f"decision {number} cannot be undone: {cause}")
             editor.set_time(each.event, each.student, each.old)
         for edit in reversed(entry.edits):
-            if (now := editor.text.get(edit.keys)) != _value(edit.new):
+            if (now := editor.text.get(edit.keys)) != value_of(edit.new):
                 state = "taken out" if now is None else f"changed to {value_text(now)}"
                 raise InstructorError(
                     f"decision {number} cannot be undone: {edit.key} has since been {state}"
                 )
-            editor.change(Edit(edit.keys, _value(edit.old)), by)
+            editor.change(Edit(edit.keys, value_of(edit.old)), by)
         return editor.save(by, f"Undid decision {number}: {entry.summary}", undoes=number)
 
 
@@ -200,7 +201,7 @@ class _Editor:
         """Add a decision to the history, if its run ended once the settings had been written."""
         entry = pending_entry(self._path)
         if entry and entry.number == last_number(self.database) + 1:
-            made = {edit.keys: _value(edit.new) for edit in entry.edits}
+            made = {edit.keys: value_of(edit.new) for edit in entry.edits}
             if all(self.text.get(keys) == value for keys, value in made.items()):
                 add_to_log(self.database, entry)
         clear_pending(self._path)
@@ -304,7 +305,3 @@ class _Editor:
 
 def _written(value: Any) -> str | None:
     return None if value is None else value_text(value)
-
-
-def _value(written: str | None) -> Any:
-    return None if written is None else tomllib.loads(f"value = {written}")["value"]
