@@ -1,7 +1,7 @@
 """Giving each person on a roster a sheet, and changing nobody who already has one."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from random import Random
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.errors import InstructorError
-from grader.generation.distinct import Distinct
 from grader.generation.generator import Generator
+from grader.issuing.distinct_sheets import Draw, admit_all
 from grader.issuing.sheet_seeds import SheetSeed, seeds_for_newcomers
 from grader.issuing.spares import plan_spares
 from grader.issuing.student_files import STUDENTS_PER_PROCESS
@@ -64,7 +64,7 @@ def enrol(
     sheetless = [person for person in joiners if person not in inherited]
     seeded = seeds_for_newcomers([*sheetless, *wanted], everyone, len(issued) + len(spares), seed)
     if not versions:
-        made = _drawn(seeded, [*issued, *spares], generators, team, progress)
+        made = _drawn(seeded, set(wanted), [*issued, *spares], generators, team, progress)
     elif wanted:
         # Students have equal shares of the versions, so the handout's order would pick them out.
         lots = Random(f"{seed}/{sorted(person.id for person in everyone)}")
@@ -88,23 +88,29 @@ def _shuffled(people: Sequence[Person], lots: Random) -> list[Person]:
 
 def _drawn(
     seeded: Sequence[SheetSeed],
+    false_ids: Container[Person],
     issued: Sequence[Student],
     generators: Sequence[Generator],
     team: Team,
     progress: Progress,
 ) -> list[Student]:
-    """Each newcomer, with a sheet unlike any classmate's."""
-    distinct = [
-        Distinct(generator, (student.problems[at] for student in issued) if seeded else ())
-        for at, generator in enumerate(generators)
-    ]
-    names = NameRegistry(issued)
+    """Each newcomer and false id, with a sheet unlike any classmate's."""
+    if not seeded:
+        return []
     seeds = [each.seed for each in seeded]
     tick = partial(progress, "Drawing data")
-    drawn = team.share(partial(_drawer, generators), seeds, STUDENTS_PER_PROCESS, tick)
-    new = []
-    for (person, own_seed), problems in zip(seeded, drawn, strict=True):
-        admitted = tuple(distinct[at].admit(p, f"{own_seed}/{at}") for at, p in enumerate(problems))
+    drawn = list(team.share(partial(_drawer, generators), seeds, STUDENTS_PER_PROCESS, tick))
+    by_exercise = []
+    for at, generator in enumerate(generators):
+        draws = [
+            Draw(problems[at], f"{own_seed}/{at}", person in false_ids)
+            for (person, own_seed), problems in zip(seeded, drawn, strict=True)
+        ]
+        theirs = [each.problems[at] for each in issued if not each.spare]
+        spare = [each.problems[at] for each in issued if each.spare]
+        by_exercise.append(admit_all(generator, draws, theirs, spare))
+    names, new = NameRegistry(issued), []
+    for (person, own_seed), admitted in zip(seeded, zip(*by_exercise, strict=True), strict=True):
         code = names.code(own_seed, admitted)
         new.append(Student(person, code, admitted, names.stem(person.id, code)))
     return new

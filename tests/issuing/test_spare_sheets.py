@@ -10,12 +10,21 @@ from grader.folder import open_folder
 from grader.grading.grade import grade
 from grader.issuing.generate import generate, update
 from grader.store.records import Person
+from grader.store.roster import Roster
 from grader.store.students import all_students
 from grader.student.sheet_files import UnknownId, open_sheet
 
 FAMILY = [str(2024100 + 10 * tens + (7 * tens) % 10) for tens in range(10)]
 NAMES = ["ada", "ben", "cy", "di", "eve", "fay"]
 SECTIONS = "due = 2027-03-01 12:00:00\nsections.ada.due = 2027-03-02 12:00:00\n"
+FEW_DATASETS = """
+title = "Few"
+story = "There are {n} cases."
+ask = ["slope"]
+x = { name = "u", label = "u" }
+y = { name = "v", label = "v" }
+data = { numbers = "free", r = [0.3, 0.99], pairs = [4, 4], x_range = [1, 4], y_range = [1, 5] }
+"""
 
 
 def people_at(*places):
@@ -91,3 +100,27 @@ def test_sound_work_on_a_spare_sheet_waits_and_then_gets_full_marks(tmp_path, wi
     assert CliRunner().invoke(cli, ["settle", str(out), kind, "sheet"]).exit_code == 0
     results = grade(out, []).results
     assert not results.reviews and results.outcomes[0].score == 5
+
+
+def crowd(size):
+    return [Person(str(2024100 + 3 * at + at % 2)) for at in range(size)]
+
+
+def data_of_students(out):
+    with open_folder(out) as folder:
+        assert len(folder.spares) > 60
+        return Roster.of(folder.database)
+
+
+def test_spares_do_not_make_students_share_data_that_would_go_round(tmp_path):
+    """There are about 60 of these, and students who share wait for each other's feedback."""
+    generate("screen-time", out := tmp_path / "hw", roster=crowd(30), seed="1")
+    assert not data_of_students(out).shares_data
+    update(out, [*crowd(30), *(Person(f"late{letter}") for letter in "abcdefgh")])
+    assert not data_of_students(out).shares_data
+
+
+def test_spares_do_not_use_up_the_data_that_can_be_drawn(tmp_path):
+    (exercise := tmp_path / "few.toml").write_text(FEW_DATASETS)
+    generate(exercise, out := tmp_path / "hw", roster=crowd(20), seed="1")
+    assert not data_of_students(out).shares_data
