@@ -9,6 +9,7 @@ so that comparing them weeds none out. handout.js looks ids up in the same way.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
@@ -24,6 +25,7 @@ from grader.store.records import Person
 
 _BUCKETS_PER_FAMILY = 100
 _CHECK_LETTERS = "CDFHJKMNPQRTWX"
+_LETTER_AFTER_A_NUMBER = re.compile(r"(?<=[0-9]{5})-?[a-z]\Z")
 
 # A sheet's number for each place in a family, or one for them all.
 _Sheets = tuple[int | None, ...]
@@ -39,10 +41,13 @@ class IdSpelling(Struct, frozen=True):
 
     drop_zeros: bool
     drop_domain: bool
+    # A last letter is often worked out from the digits, and would fit only the real id of a family.
+    drop_letter: bool = False
 
     def of(self, identifier: str) -> str:
         bare = fold(identifier)
         bare = bare.partition("@")[0] if self.drop_domain else bare
+        bare = _LETTER_AFTER_A_NUMBER.sub("", bare) if self.drop_letter else bare
         # JavaScript cannot fold case as Python does, but the two agree on the capitals that result.
         return (loose_id(bare) if self.drop_zeros else bare).upper()
 
@@ -156,8 +161,8 @@ def _owners(people: Collection[Person]) -> dict[str, Person | None]:
 
 def _loosest_spelling(owners: Mapping[str, Person | None]) -> IdSpelling:
     """The spelling that forgives the most, and still keeps different people's ids apart."""
-    for drop_zeros, drop_domain in product((True, False), repeat=2):
-        spelling = IdSpelling(drop_zeros, drop_domain)
+    for drop_zeros, drop_domain, drop_letter in product((True, False), repeat=3):
+        spelling = IdSpelling(drop_zeros, drop_domain, drop_letter)
         spelt = {spelling.of(identifier): owner for identifier, owner in owners.items()}
         if all(spelt[spelling.of(identifier)] == owner for identifier, owner in owners.items()):
             break

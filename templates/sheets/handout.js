@@ -4,9 +4,10 @@ const [, , packedIndex, opening, ...sheets] =
 const bytesOf = packed => Uint8Array.from(atob(packed), letter => letter.charCodeAt(0));
 const rememberedId = "regression-grader/id/" + location.pathname;
 
-function spelt(typed, {drop_zeros, drop_domain}) {
+function spelt(typed, {drop_zeros, drop_domain, drop_letter}) {
   let id = typed.normalize("NFKC").trim().toLowerCase();
   if (drop_domain) id = id.split("@")[0];
+  if (drop_letter) id = id.replace(/([0-9]{5})-?[a-z]$/, "$1");
   if (drop_zeros) {
     id = id.trim().replace(/^[#']+/, "");
     id = id.match(/^([0-9]+)(?:[.,]0+)?$/)?.[1].replace(/^0+(?=.)/, "") ?? id;

@@ -30,12 +30,13 @@ from grader.student.sheet_files import NeedsId, UnknownId, is_sheet, open_sheet
 PEOPLE = [
     Person("0012345", "Ada Abara", "ada@example.com", ("aabara", "shared")),
     Person("67890", "Brandt, </script>Ben", "ben@example.com", ("Straße", "shared", "0012345")),
-    Person("ΟΔΥΣΣΕΥΣ"),
+    Person("ΟΔΥΣΣΕΥΣ", other_ids=("04500123-K",)),
 ]
 # What is typed, and whose sheet it opens.
 TYPED = {
     **{"0012345": 0, "12345": 0, " ADA@example.com ": 0, "ａａｂａｒａ": 0},
     **{"067890": 1, "STRASSE": 1, "straẞe": 1, "οδυσσευς": 2, "shared": None, "1234": None},
+    **{"04500123-K": 2, "4500123k": 2},
 }
 
 

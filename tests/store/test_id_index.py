@@ -46,6 +46,7 @@ FAMILY = [2024100 + 10 * tens + (7 * tens) % 10 for tens in range(10)]
         ],
         [Person("007"), Person("7"), Person("07", email="7@example.com")],
         [Person("kim@a.example"), Person("kim@b.example"), Person("kim")],
+        [Person("202401a"), Person("202401b"), Person("202401")],
     ],
 )
 def test_every_id_opens_its_own_sheet(people):
@@ -134,3 +135,17 @@ def test_numbers_that_count_the_class_have_no_false_neighbours():
     counted = {n for n in range(1, 40) if n % 9}
     people = [Person(f"s{n:04}") for n in counted]
     assert {n for n in range(100) if index_class(people).holder_of(f"s{n:04}")} == counted
+
+
+def with_check_letter(number):
+    return f"{number}{'TRWAGMYFPDXBNJZSQVHLCKE'[number % 23]}"
+
+
+def test_a_check_letter_does_not_pick_the_real_id_out_of_its_family():
+    numbers = Random(3).sample(range(45_000_000, 45_100_000), 40)
+    people = with_logins([with_check_letter(n) for n in numbers])
+    indexed = index_class(people)
+    for number, person in zip(numbers, people, strict=True):
+        hundred = (with_check_letter(number // 100 * 100 + ending) for ending in range(100))
+        assert indexed.holder_of(person.id) == person
+        assert sum(indexed.holder_of(each) == person for each in hundred) >= 4
