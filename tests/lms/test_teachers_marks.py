@@ -316,3 +316,16 @@ def test_a_sync_goes_by_the_answer(canvas, synced, action, posted):
     course.run("settle", "hw", "lms_marks", action)
     course.sync()
     assert canvas.scores == {WEI: posted}
+
+
+@pytest.mark.parametrize(("action", "then"), [(None, {}), ("keep", {}), ("replace", {"ktan2": ""})])
+def test_a_mark_that_may_be_a_teachers_is_cleared_only_if_it_was_to_be_replaced(
+    grader, action, then
+):
+    course = regraded(grader, [TAN2])
+    course.grade(download({TAN2: "16"}))
+    if action:
+        course.run("settle", "hw", "lms_marks", action)
+    course.run("decide", "excuse", "hw", TAN2.login, "--no-grade")
+    said = course.grade().said
+    assert filed() == then and ("clear it there" in said) == (action is None)

@@ -230,6 +230,11 @@ class UploadPlan:
         elif column.at is not None:
             self._own.learn(target.reference, column.header, marks, comments)
 
+    def _sighting(self, target: GradebookTarget, student: str, mark: str) -> Sighting:
+        if target.gradebook.is_live:
+            return self._own.held_now(student, mark)
+        return self._own.sighting(student, target.reference, target.column.header, mark)
+
     def _why_kept(self, target: GradebookTarget, outcome: Outcome, seen: Sighting) -> str:
         """Why our score may not take the place of the mark that was seen, or ""."""
         student = outcome.student.person.id
@@ -274,17 +279,21 @@ class UploadPlan:
         row, ours = self._rows.get(student), self._own.of(student)
         # A zero for missing work is not undone by a run that gives none.
         ours = ours if outcome.uncounted else [each for each in ours if each]
-        held = as_points(book.existing_mark(row, target.column)) if row else None
         can_clear = book.is_live or (book.blank_clears and not is_outdated(target.remembered))
         if not (row and can_clear):
             return _WITHDRAWN if ours else ""
+        held = book.existing_mark(row, target.column)
+        seen = self._sighting(target, student, held)
+        ruling = self._rulings.on(student, seen.question) if seen.whose == "unknown" else None
         # With no mark there, one may have been cleared already, and its feedback left.
-        if not ours or held not in (*ours, None) or book.account(row, target.column).excused:
+        theirs = held and (as_points(held) not in ours or ruling == "keep")
+        if not ours or theirs or book.account(row, target.column).excused:
             return ""
-        if in_doubt or book.refusal(row, target.column):
-            return _WITHDRAWN if held is not None else ""
+        unsure = seen.mark and seen.whose != "ours" and ruling != "replace"
+        if in_doubt or unsure or book.refusal(row, target.column):
+            return _WITHDRAWN if held else ""
         self._cleared.append(student)
-        return _CLEARED if held is not None and not book.is_live else ""
+        return _CLEARED if held and not book.is_live else ""
 
     def _decide(
         self, target: GradebookTarget, results: ClassResults, options: UploadOptions
@@ -312,11 +321,7 @@ class UploadPlan:
                 left_out[_ABSENT].append(name)
                 continue
             held = book.existing_mark(row, column)
-            seen = (
-                self._own.held_now(student, held)
-                if book.is_live
-                else self._own.sighting(student, target.reference, column.header, held)
-            )
+            seen = self._sighting(target, student, held)
             reason = book.refusal(row, column) or (
                 "" if options.overwrite else self._why_kept(target, outcome, seen)
             )
