@@ -18,7 +18,9 @@ from itertools import count, product
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from grader.store.check_digits import lengths_with_a_check_digit
 from grader.store.false_ids import false_ids, seat_of
 from grader.store.identity import fold, loose_id
 from grader.store.records import Person
@@ -26,6 +28,7 @@ from grader.store.records import Person
 _BUCKETS_PER_FAMILY = 100
 _CHECK_LETTERS = "CDFHJKMNPQRTWX"
 _LETTER_AFTER_A_NUMBER = re.compile(r"(?<=[0-9]{5})-?[a-z]\Z")
+_LAST_OF_A_NUMBER = re.compile(r"(?<=[0-9]{5})[0-9]\Z")
 
 # A sheet's number for each place in a family, or one for them all.
 _Sheets = tuple[int | None, ...]
@@ -43,13 +46,16 @@ class IdSpelling(Struct, frozen=True):
     drop_domain: bool
     # A last letter is often worked out from the digits, and would fit only the real id of a family.
     drop_letter: bool = False
+    # So is the last digit, in ids of these lengths.
+    check_digit_in: tuple[int, ...] = ()
 
     def of(self, identifier: str) -> str:
         bare = fold(identifier)
         bare = bare.partition("@")[0] if self.drop_domain else bare
         bare = _LETTER_AFTER_A_NUMBER.sub("", bare) if self.drop_letter else bare
         # JavaScript cannot fold case as Python does, but the two agree on the capitals that result.
-        return (loose_id(bare) if self.drop_zeros else bare).upper()
+        spelt = (loose_id(bare) if self.drop_zeros else bare).upper()
+        return _LAST_OF_A_NUMBER.sub("#", spelt) if len(spelt) in self.check_digit_in else spelt
 
 
 class IdIndex(Struct, frozen=True):
@@ -104,7 +110,7 @@ def _digest(text: str) -> bytes:
 
 def id_check(typed: str) -> str:
     """Two letters for an answers file, which show a mistyped id and keep blind marking blind."""
-    spelt = IdSpelling(drop_zeros=True, drop_domain=True).of(typed)
+    spelt = IdSpelling(drop_zeros=True, drop_domain=True, drop_letter=True).of(typed)
     return "".join(_CHECK_LETTERS[byte % len(_CHECK_LETTERS)] for byte in _digest(spelt)[:2])
 
 
@@ -163,10 +169,15 @@ def _loosest_spelling(owners: Mapping[str, Person | None]) -> IdSpelling:
     """The spelling that forgives the most, and still keeps different people's ids apart."""
     for drop_zeros, drop_domain, drop_letter in product((True, False), repeat=3):
         spelling = IdSpelling(drop_zeros, drop_domain, drop_letter)
-        spelt = {spelling.of(identifier): owner for identifier, owner in owners.items()}
-        if all(spelt[spelling.of(identifier)] == owner for identifier, owner in owners.items()):
+        if _keeps_apart(spelling, owners):
             break
-    return spelling
+    looser = replace(spelling, check_digit_in=lengths_with_a_check_digit(map(spelling.of, owners)))
+    return looser if looser == spelling or _keeps_apart(looser, owners) else spelling
+
+
+def _keeps_apart(spelling: IdSpelling, owners: Mapping[str, Person | None]) -> bool:
+    spelt = {spelling.of(identifier): owner for identifier, owner in owners.items()}
+    return all(spelt[spelling.of(identifier)] == owner for identifier, owner in owners.items())
 
 
 def _spread(slots: Mapping[int, _Holders]) -> list[_Holders]:

@@ -4,7 +4,7 @@ const [, , packedIndex, opening, ...sheets] =
 const bytesOf = packed => Uint8Array.from(atob(packed), letter => letter.charCodeAt(0));
 const rememberedId = "regression-grader/id/" + location.pathname;
 
-function spelt(typed, {drop_zeros, drop_domain, drop_letter}) {
+function spelt(typed, {drop_zeros, drop_domain, drop_letter, check_digit_in = []}) {
   let id = typed.normalize("NFKC").trim().toLowerCase();
   if (drop_domain) id = id.split("@")[0];
   if (drop_letter) id = id.replace(/([0-9]{5})-?[a-z]$/, "$1");
@@ -12,7 +12,8 @@ function spelt(typed, {drop_zeros, drop_domain, drop_letter}) {
     id = id.trim().replace(/^[#']+/, "");
     id = id.match(/^([0-9]+)(?:[.,]0+)?$/)?.[1].replace(/^0+(?=.)/, "") ?? id;
   }
-  return id.toUpperCase();
+  id = id.toUpperCase();
+  return check_digit_in.includes([...id].length) ? id.replace(/([0-9]{5})[0-9]$/, "$1#") : id;
 }
 
 function seatOf(id) {
@@ -27,7 +28,7 @@ async function digestOf(text) {
 
 async function idCheckOf(typed) {
   const letters = "CDFHJKMNPQRTWX";
-  const digest = await digestOf(spelt(typed, {drop_zeros: true, drop_domain: true}));
+  const digest = await digestOf(spelt(typed, {drop_zeros: true, drop_domain: true, drop_letter: true}));
   return letters[digest[0] % letters.length] + letters[digest[1] % letters.length];
 }
 

@@ -6,6 +6,7 @@ import sys
 import zlib
 from base64 import b64decode
 from pathlib import Path
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -26,6 +27,7 @@ from grader.store.id_index import id_check, index_class
 from grader.store.records import Person
 from grader.store.students import all_students
 from grader.student.sheet_files import NeedsId, UnknownId, is_sheet, open_sheet
+from tests.store.test_id_index import luhn
 
 PEOPLE = [
     Person("0012345", "Ada Abara", "ada@example.com", ("aabara", "shared")),
@@ -151,6 +153,15 @@ def test_the_browser_and_the_terminal_agree_on_false_ids_too(page, tmp_path):
     assert opened == [indexed.ids.sheet_of(each) for each in tried] and len(set(opened)) == 15
     open_as(page, "s4131x")
     assert open_sheet(handout, "s4131x").code in page.inner_text("#sheet")
+
+
+def test_the_browser_passes_over_a_check_digit(page, tmp_path):
+    ids = [f"B{luhn(stem)}" for stem in Random(1).sample(range(202000, 205000), 25)]
+    generate("study-hours", tmp_path / "hw", roster=[Person(each) for each in ids])
+    page.goto((tmp_path / "hw/sheets/handout.html").as_uri())
+    tried = [*ids, *(f"{each[:-1].lower()}0" for each in ids)]
+    opened = page.evaluate("tried => Promise.all(tried.map(sheetNumber))", tried)
+    assert opened == 2 * [index_class(map(Person, ids)).ids.sheet_of(each) for each in ids]
 
 
 def test_the_handout_holds_no_name_initials_or_id(made):

@@ -1,6 +1,7 @@
 """The handout's index opens every real id's sheet, and hides the real ids among false ones."""
 
 from collections import Counter
+from functools import partial
 from itertools import combinations
 from random import Random
 
@@ -101,6 +102,38 @@ def test_no_number_is_singled_out_even_by_its_owners_login(span):
         sharing = Counter(hundred)[person]
         by_login = indexed.holder_of(person.email)
         assert (sharing >= 4 and by_login == person) or (person in indexed.crowded and not by_login)
+
+
+def luhn(stem):
+    doubled = (sum(divmod(int(d) * (2 - at % 2), 10)) for at, d in enumerate(str(stem)[::-1]))
+    return 10 * stem + -sum(doubled) % 10
+
+
+def weighted(modulus, weights, stem):
+    total = sum(int(d) * weight for d, weight in zip(str(stem), weights, strict=False))
+    return 10 * stem + -total % modulus % 10
+
+
+@pytest.mark.parametrize(
+    "rule", [luhn, partial(weighted, 11, range(8, 1, -1)), partial(weighted, 10, (7, 3, 1) * 3)]
+)
+@pytest.mark.parametrize("size", [25, 300])
+def test_a_check_digit_does_not_pick_out_the_real_number(rule, size):
+    stems = Random(size).sample(range(2020000, 2050000), size)
+    people = with_logins([rule(stem) for stem in stems])
+    indexed = index_class(people)
+    for stem, person in zip(stems, people, strict=True):
+        valid = (rule(stem // 100 * 100 + ending) for ending in range(100))
+        sharing = sum(indexed.holder_of(str(each)) == person for each in valid)
+        assert indexed.holder_of(person.id) == person and (
+            sharing >= 4 or person in indexed.crowded
+        )
+
+
+def test_numbers_with_no_check_digit_keep_their_last_one():
+    classes = [Random(seed).sample(range(2020000, 2090000), 8 + seed) for seed in range(40)]
+    classes += (range(2020000, 2020000 + 30 * step, step) for step in (1, 5, 7, 10, 37, 100))
+    assert not any(index_class(with_logins(each)).ids.spelling.check_digit_in for each in classes)
 
 
 def test_two_in_a_family_give_the_index_that_other_pairs_would():
