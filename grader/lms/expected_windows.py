@@ -9,6 +9,7 @@ from grader.authoring.settings import FeedbackLevel
 from grader.marking.acceptance import Acceptance
 from grader.marking.drawn_line import LineToDraw, Point
 from grader.marking.expected_answers import expected_answers
+from grader.marking.marked_alone import MarkedAlone
 from grader.marking.precision import bracket
 from grader.marking.problem import mark_problem
 from grader.marking.results import ProblemMarks, StageMark
@@ -43,6 +44,7 @@ class ExpectedWindows:
         # An equation's coefficients are marked here as stages in their own right.
         self._scheme = replace(scheme, ask=(*numeric, *filter(problem.choices.get, scheme.ask)))
         self._acceptance = Acceptance(problem, scheme, numeric)
+        self._alone = MarkedAlone(self._acceptance)
 
     def judged(self, stage: str, typed: str) -> tuple[float, str]:
         """The credit for an option or a blank, and its feedback."""
@@ -55,7 +57,7 @@ class ExpectedWindows:
         places = self._scheme.precision_of(stage).places(key) + _FINER
         windows = [
             Window(bracket(_decimal(low), places)[0], bracket(_decimal(high), places)[1])
-            for low, high in self._acceptance.accepted_ranges(stage)
+            for low, high in self._alone.accepted_ranges(stage)
         ]
         centre = _rounded(key, places)
         own = next(window for window in windows if window.low <= centre <= window.high)

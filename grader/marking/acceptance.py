@@ -32,6 +32,9 @@ _ALLOWED_IN_A_COUNT = 1e-6
 class Acceptance:
     """The correct answers to the numeric `stages` of one problem."""
 
+    range_type: type[SoundRange] = SoundRange
+    results_type: type[SoundResults] = SoundResults
+
     def __init__(self, problem: Problem, scheme: Scheme, stages: tuple[str, ...]) -> None:
         self.problem = problem
         self.graph = scheme.stages.graph(problem)
@@ -150,6 +153,11 @@ class Acceptance:
         """Whether rounding is so magnified that only separate results are accepted."""
         return self._sound_results().is_wide(stage)
 
+    def as_answered(self, stage: str, results: Span) -> Span:
+        """The results, with room for the answer itself to be rounded or cut."""
+        (low, high), places = results, self.scheme.precision_of(stage).places
+        return Span(bracket(low, places(low))[0], bracket(high, places(high))[1])
+
     def _as_printed(self, stage: str, reading: Reading, results: Span) -> bool:
         """Whether an answer is one of the results, to the digits that a table or software gives."""
         if reading.is_bound:
@@ -184,9 +192,9 @@ class Acceptance:
         return False
 
     def _sound_answers(self, stage: str) -> list[Span]:
-        """The sound results, with room for the answer itself to be rounded or cut."""
+        """The answers that come from the sound results."""
         results, places = self._sound_results(), self.scheme.precision_of(stage).places
-        found = self._rounded_or_cut(stage, results.results(stage))
+        found = [self.as_answered(stage, span) for span in results.results(stage)]
         if results.is_wide(stage):
             # Each separate result has the same allowance as the key.
             bounds = self._sound_range()
@@ -200,20 +208,12 @@ class Acceptance:
     def _rearranged_answers(self, stage: str) -> list[Span]:
         if not self.graph.stages[stage].rearranged:
             return []
-        return self._rounded_or_cut(
-            stage, rearranged_results(self._sound_range(), self.keys, stage)
-        )
-
-    def _rounded_or_cut(self, stage: str, results: list[Span]) -> list[Span]:
-        places = self.scheme.precision_of(stage).places
-        return [
-            Span(bracket(low, places(low))[0], bracket(high, places(high))[1])
-            for low, high in results
-        ]
+        results = rearranged_results(self._sound_range(), self.keys, stage)
+        return [self.as_answered(stage, span) for span in results]
 
     def _sound_results(self) -> SoundResults:
         if self._results is None:
-            self._results = SoundResults(self._sound_range(), self.keys, self.wrong)
+            self._results = self.results_type(self._sound_range(), self.keys, self.wrong)
         return self._results
 
     def _sound_range(self) -> SoundRange:
@@ -223,7 +223,7 @@ class Acceptance:
             data = self.keys.get("xs", ()) + self.keys.get("ys", ())
             large = max(map(abs, data), default=0) > _LARGEST_SQUARED
             number = Decimal if fine or large else float
-            self._bounds = SoundRange(self.problem, self.scheme, self.typed, number)
+            self._bounds = self.range_type(self.problem, self.scheme, self.typed, number)
             if data and number is float and self.scheme.as_default:
                 sums = {step: self.keys.get(step, 0.5) for step in (*MEANS, *CENTRED)}
                 as_typed = all(self.typed.get(step, value) == value for step, value in sums.items())

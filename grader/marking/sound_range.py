@@ -132,22 +132,33 @@ class SoundRange:
         """The span, with room for the rounding or cutting of any value in it."""
         return span_of([each for end in span.ends for each in self._outermost(stage, end)])
 
+    def carried_places(self, stage: str, value: Number) -> int:
+        """The coarsest place to which a step's value is rounded before it is used."""
+        return self.scheme.carried_places(stage, value)
+
     def as_typed(self, stage: str) -> Number:
         return self.number(repr(self.typed[stage]))
 
     def as_asked(self, stage: str, value: Number) -> Points:
         """The value rounded as asked, with a tie broken either way, and cut."""
-        places = self.scheme.carried_places(stage, value)
+        places = self.carried_places(stage, value)
         return *neighbours(value, places), self._cut(stage, value, places)
 
     def roundings(self, stage: str, value: Number) -> list[Number]:
         """The value rounded and cut as asked, then to one and to two places more."""
-        asked = self.scheme.carried_places(stage, value)
+        asked = self.carried_places(stage, value)
         return [
             each
             for places in range(asked, asked + 3)
             for each in (*neighbours(value, places), self._cut(stage, value, places))
-        ]
+        ] + self._rounded_twice(stage, value)
+
+    def _rounded_twice(self, stage: str, value: Number) -> list[Number]:
+        """A table's value, rounded as asked in its turn: 3.0545 is printed 3.055, and made 3.06."""
+        enough = self.graph.stages[stage].enough_places
+        if enough is None or self.scheme.precision_of(stage).carried_places(value) > enough:
+            return []
+        return [each for row in neighbours(value, enough + 1) for each in neighbours(row, enough)]
 
     def _cut(self, stage: str, value: Number, places: int) -> Number:
         """The value cut short. A table that gives fewer places than are asked rounds them."""
@@ -203,14 +214,14 @@ class SoundRange:
 
     def _outermost(self, stage: str, value: Number) -> list[Number]:
         """The value cut, and its roundings as far as the first that errs the other way."""
-        places = self.scheme.carried_places(stage, value)
+        places = self.carried_places(stage, value)
         found = [value, self._cut(stage, value, places)]
         for finer in range(places, places + _FINER):
             down, up = neighbours(value, finer)
             found += down, up
             if down == value or min(found) < value < max(found):
                 break
-        return found
+        return found + self._rounded_twice(stage, value)
 
     def _lines(self) -> list[Coefficients]:
         slopes, intercepts = (self._points(name) for name in COEFFICIENTS)
@@ -258,7 +269,7 @@ class SoundRange:
     def _slack(self, stage: str) -> Number:
         """The most by which two carried versions of one result can differ."""
         points = self._points(stage)
-        unit = self.number(10) ** -self.scheme.carried_places(stage, max(points, key=abs))
+        unit = self.number(10) ** -self.carried_places(stage, max(points, key=abs))
         return min(max(points) - min(points), unit)
 
 

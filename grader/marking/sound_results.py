@@ -17,6 +17,7 @@ from grader.marking.spans import (
     Span,
     few_combinations,
     joined_spans,
+    parts_within,
     point,
     span_of,
     sweep,
@@ -39,7 +40,7 @@ _FEW_ROUNDINGS = 5
 _MOST_SLOPES = 6
 
 # Lines that differ only by degrees, so that the results between theirs are sound as well.
-_Family = list[Coefficients]
+Family = list[Coefficients]
 
 
 def is_magnified_by_x(graph: Graph, stage: str, keys: Mapping[str, Number]) -> bool:
@@ -109,7 +110,7 @@ class SoundResults:
             return from_ranges
         found += self._from_points(stage, route, self._written_at, widest)
         if not lines and self._graph.upstream[stage].isdisjoint(self._wrong):
-            found += self._too_many_to_list(stage, from_ranges)
+            found += self._too_many_to_list(stage, route, from_ranges)
             # The last value may have stayed in the calculator. That is allowed for so long as it
             # does not fill the range up again.
             more = self._from_points(stage, route, self._unrounded_at, widest)
@@ -126,7 +127,7 @@ class SoundResults:
         slack = self._bounds.number(unit * (sqrt(n * float(sse.high)) + n / 2))
         return Span(sse.low - slack, sse.high + slack)
 
-    def _too_many_to_list(self, stage: str, spans: list[Span]) -> list[Span]:
+    def _too_many_to_list(self, stage: str, route: Route, spans: list[Span]) -> list[Span]:
         """The parts of a route's wide spans that sound results fill, at a coarse precision.
 
         Three-figure values, mixed with ones that stayed in the calculator, give nearly every
@@ -136,11 +137,15 @@ class SoundResults:
         on_the_line = self._graph.stages[stage].sensitivity != "magnified"
         if not self._scheme.precision.is_coarse or (on_the_line and is_far_from_zero(self._keys)):
             return []
-        if any(map(self._shows_rounding, self._bounds.typed)):
-            return spans
+        return spans if self._rounds_on_the_way(stage) else self._near_the_key(stage, spans)
+
+    def _rounds_on_the_way(self, stage: str) -> bool:
+        return any(map(self._shows_rounding, self._bounds.typed))
+
+    def _near_the_key(self, stage: str, spans: list[Span]) -> list[Span]:
         key = self._key(stage)
         room = abs(key) * self._bounds.number(repr(_NARROW_SHARE))
-        return _parts_within(spans, Span(key - room, key + room))
+        return parts_within(spans, Span(key - room, key + room))
 
     def _shows_rounding(self, stage: str) -> bool:
         """Whether a right answer is other than the key, to the digits that were typed."""
@@ -181,7 +186,7 @@ class SoundResults:
         return joined_spans([*self._written_at(node), *found, *map(point, finer)])
 
     def _applied(
-        self, stage: str, formula: Formula, inputs: list[list[Span]], lines: list[_Family]
+        self, stage: str, formula: Formula, inputs: list[list[Span]], lines: list[Family]
     ) -> list[Span]:
         if lines:
             for name in COEFFICIENTS:
@@ -198,7 +203,7 @@ class SoundResults:
         """Whether the rounding of one input alone moves the route's result by much."""
         if node not in self._graph.stage_of or uses_line(route.formula):
             return False
-        own = span_of([end for span in self._range_of(node) for end in span])
+        own = self._extent(node)
         inputs = [
             own.ends if each == node else (self._key(name),)
             for each, name in zip(route.nodes, route.formula.inputs, strict=True)
@@ -229,6 +234,10 @@ class SoundResults:
                 found.append(point(self._bounds.as_typed(stage)))
             self._ranges[node] = joined_spans(found)
         return self._ranges[node]
+
+    def _extent(self, node: str) -> Span:
+        """The least and the most that a student may have carried forward from a node."""
+        return span_of([end for span in self._range_of(node) for end in span])
 
     def _carried(self, stage: str, span: Span) -> list[Span]:
         """A span of results with its roundings, kept apart from it where they are far off."""
@@ -277,7 +286,7 @@ class SoundResults:
     def _written_within(self, node: str, span: Span) -> list[Number]:
         stage = self._graph.stage_of[node]
         ends = [each for end in span for each in self._bounds.as_asked(stage, end)]
-        places = self._scheme.carried_places(stage, max(ends, key=abs))
+        places = self._bounds.carried_places(stage, max(ends, key=abs))
         unit = self._bounds.number(10) ** -places
         count = round((max(ends) - min(ends)) / unit) + 1
         if count <= _FEW_ROUNDINGS:
@@ -305,7 +314,7 @@ class SoundResults:
         return list(dict.fromkeys([*self._written_at(node), *found, *map(point, finer)]))
 
     def _one_place_finer(self, stage: str, value: Number) -> tuple[Number, Number]:
-        return neighbours(value, self._scheme.carried_places(stage, value) + 1)
+        return neighbours(value, self._bounds.carried_places(stage, value) + 1)
 
     def _behind_typed(
         self, stage: str, spans: list[Span], *, to_the_digit: bool = False
@@ -322,16 +331,16 @@ class SoundResults:
         # Rounding comes from half a unit either side, and cutting from a whole unit further out.
         inward = unit / 2 if to_the_digit and typed else unit
         below, above = (inward, unit) if typed > 0 else (unit, inward)
-        return _parts_within(spans, Span(typed - below, typed + above))
+        return parts_within(spans, Span(typed - below, typed + above))
 
-    def _pairs(self) -> list[_Family]:
+    def _pairs(self) -> list[Family]:
         """The student's own line or, where they gave none, the exact line rounded."""
         bounds = self._bounds
         lines = bounds.typed_lines()
         if lines:
             # At a coarse precision, the working keeps more of the slope than the answer shows.
             typed = bounds.as_typed("slope")
-            places = self._scheme.carried_places("slope", typed)
+            places = self._bounds.carried_places("slope", typed)
             if places > self._scheme.precision_of("slope").places(typed):
                 kept = (span.low for span in self._written_at("slope"))
                 slopes = [each for each in kept if each in neighbours(each, places)]
@@ -356,20 +365,18 @@ class SoundResults:
                 lines += (Coefficients(each, bounds.as_typed("intercept")) for each in slopes)
         return [[line] for line in set(lines)]
 
-    def _lines_of_one_slope(self) -> list[_Family]:
+    def _lines_of_one_slope(self) -> list[Family]:
         """Lines whose intercept comes from the very slope that is then used with it."""
         if self._graph.definitions.get("intercept") is not INTERCEPT:
             return []
-        mean_x, mean_y = (
-            span_of([end for span in self._range_of(name) for end in span]).ends for name in MEANS
-        )
+        mean_x, mean_y = (self._extent(name).ends for name in MEANS)
         # Near 0, it hardly matters how many of the slope's digits went into the intercept.
         drift = 0
         if not is_far_from_zero(self._keys):
             drift = self._carried_unit("slope") * max(map(abs, mean_x))
         families = []
         for slopes in self._range_of("slope"):
-            family: _Family = []
+            family: Family = []
             for slope in {*slopes, sum(slopes) / 2}:
                 exact = span_of(sweep(INTERCEPT, [mean_y, (slope,), mean_x]))
                 slack = drift + self._carried_unit("intercept")
@@ -378,7 +385,7 @@ class SoundResults:
             families.append(family)
         return families
 
-    def _written_lines(self) -> list[_Family]:
+    def _written_lines(self) -> list[Family]:
         """The lines of one slope, from the values that may have been written down."""
         if self._graph.definitions.get("intercept") is not INTERCEPT:
             return []
@@ -408,13 +415,8 @@ class SoundResults:
         return 10.0 ** -self._scheme.precision_of(stage).places(self._keys[stage])
 
     def _carried_unit(self, stage: str) -> Number:
-        return self._bounds.number(10) ** -self._scheme.carried_places(stage, self._keys[stage])
+        return self._bounds.number(10) ** -self._bounds.carried_places(stage, self._keys[stage])
 
     def _widest(self, stage: str) -> float:
         """The width up to which a range of results counts as narrow."""
         return float(max(_NARROW_UNITS * self._unit(stage), _NARROW_SHARE * abs(self._keys[stage])))
-
-
-def _parts_within(spans: list[Span], window: Span) -> list[Span]:
-    parts = (Span(max(low, window.low), min(high, window.high)) for low, high in spans)
-    return [part for part in parts if part.low <= part.high]

@@ -7,6 +7,7 @@ from math import prod
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
+from grader.marking.precision import bracket
 from grader.regression.formula import Formula, Number
 
 # The values to try for one input of a formula.
@@ -64,6 +65,20 @@ def joined_spans(spans: Iterable[Span]) -> list[Span]:
         elif span.high > joined[-1].high:
             joined[-1] = Span(joined[-1].low, span.high)
     return joined
+
+
+def parts_within(spans: Iterable[Span], window: Span) -> list[Span]:
+    parts = (Span(max(low, window.low), min(high, window.high)) for low, high in spans)
+    return [part for part in parts if part.low <= part.high]
+
+
+def numbers_across(span: Span, places: int, most: int) -> list[Number]:
+    """The numbers of so many places from just below a span to just above it. None, if too many."""
+    first, last = bracket(span.low, places)[0], bracket(span.high, places)[1]
+    unit = type(first)(10) ** -places
+    count = round((last - first) / unit) + 1
+    steps = range(count if count <= most else 0)
+    return [bracket(first + step * unit, places)[0] for step in steps]
 
 
 def sweep(formula: Formula, inputs: Sequence[Points]) -> list[Number]:

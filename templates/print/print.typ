@@ -171,7 +171,8 @@
   stroke: (_, row) => (top: if row == 1 { 0.8pt } else if row > 1 { rule }),
   table.header(..head.map(strong)),
   ..cells.map(((main, small)) => table.cell(breakable: false, {
-    wrapped(main, 26)
+    // A long exact form may break at its fraction bar.
+    wrapped(main.replace(regex("[0-9√]{7,}/"), found => found.text + "\u{200b}"), 26)
     linebreak()
     text(7.5pt, soft, wrapped(small, 30))
   })),

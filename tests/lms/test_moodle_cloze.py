@@ -127,6 +127,15 @@ def test_no_form_of_answer_is_offered_that_a_numerical_field_marks_wrong(export)
     assert "p-value as a number" in question.body.text
 
 
+def test_students_are_told_to_go_on_from_unrounded_answers(export):
+    text = files("grader.exercises").joinpath("study-hours.toml").read_text(encoding="utf-8")
+    Path("short.toml").write_text(f"precision = {{ figures = 3 }}\n{text}", encoding="utf-8")
+    _, (question,) = export("--ask", "slope,intercept,prediction", source="short.toml", students=1)
+    assert "both as you wrote them" in Path("hw/sheets/s0001.html").read_text(encoding="utf-8")
+    assert "both as you wrote them" not in question.body.text
+    assert "use it unrounded" in question.body.text
+
+
 @pytest.mark.parametrize("level", ["verdict", "hint"])
 def test_the_feedback_setting_holds(export, level):
     _, (question,) = export(settings=f'feedback = "{level}"', students=1)

@@ -47,7 +47,8 @@ def test_a_range_is_all_that_the_marker_accepts_at_its_digits(grader):
             assert code == [student.code]
             acceptance = Acceptance(student.problems[0], scheme, scheme.ask)
             for stage, (_, shown) in zip(scheme.ask, cells, strict=True):
-                low, high = (float(figure(end)) for end in shown.removesuffix(" *").split(" to "))
+                first = shown.splitlines()[0].removesuffix(" *")
+                low, high = (float(figure(end)) for end in first.split(" to "))
                 least, most = acceptance.accepted_range(stage)
                 assert least - 1e-9 <= low < least + 1e-4
                 assert most - 1e-4 < high <= most + 1e-9

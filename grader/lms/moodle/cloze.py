@@ -44,9 +44,11 @@ from grader.rendering.wording import Wording
 Part = dict[str, Any]
 
 # A field takes one decimal, so whatever a sheet says of other forms is replaced or left out.
+# Nor can it see the line that was typed, so students are not told to go on with that.
 _REWORDED = {
     "sheet.precision": "cloze.precision",
     "sheet.own_precision": "cloze.own_precision",
+    "sheet.carry_line": None,
     "inference.small_p": "cloze.small_p",
     "inference.whole_interval": None,
 }
@@ -90,6 +92,8 @@ class ClozeBank:
             text.add(sheet.statement(exercise_text, problem))
             text.add(sheet.evidence(templates, exercise_text, problem))
             text.add(sheet.instructions(exercise_text))
+            if len(scheme.numeric) > 1:
+                text.add([Paragraph(exercise_text.say("cloze.unrounded"))])
             level: FeedbackLevel = "verdict" if self._level == "verdict" else "hint"
             expected = ExpectedWindows(exercise_text, problem, scheme, level)
             for question in sheet.questions(exercise_text, problem, templates):

@@ -44,7 +44,9 @@ def key_source(wording: Wording, title: str, table: KeyTable, paper: str, first_
         f"note: {_string(wording.text('key_table.ranges'))}, first-page: {first_page}, "
         f"numbered: page => {numbered}"
     )
-    cells = _pairs(cell for row in table.rows for cell in row)
+    cells = _array(
+        _array((_string(main), _lines(small))) for row in table.rows for main, small in row
+    )
     return _source("key-pages", setup, [f"key-table({_array(map(_content, table.head))}, {cells})"])
 
 
@@ -142,6 +144,10 @@ def _content(text: Text) -> str:
 
 def _string(text: str) -> str:
     return typst_string(one_line(text))
+
+
+def _lines(text: str) -> str:
+    return typst_string("\n".join(map(one_line, text.split("\n"))))
 
 
 def _with_slots(text: str) -> str:
