@@ -8,9 +8,8 @@ have written down, and the slope and the intercept go as a pair.
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from itertools import product, starmap
-from math import sqrt
 
-from grader.marking.precision import bracket, neighbours
+from grader.marking.precision import bracket, neighbours, room_for_rounded_residuals
 from grader.marking.sound_range import SoundRange
 from grader.marking.spans import (
     Coefficients,
@@ -122,9 +121,8 @@ class SoundResults:
 
     def _with_rounded_residuals(self, sse: Span) -> Span:
         """Room for the rounding of each fitted value and each square, whichever the line."""
-        n, unit = self._keys["n"], 10.0 ** -self._scheme.precision.carried_places(1.0)
-        # Half a unit moves e² by |e| units, and Σ|e| is at most √(n·SSE).
-        slack = self._bounds.number(unit * (sqrt(n * float(sse.high)) + n / 2))
+        room = room_for_rounded_residuals(float(sse.high), self._keys["n"], self._scheme.precision)
+        slack = self._bounds.number(room)
         return Span(sse.low - slack, sse.high + slack)
 
     def _too_many_to_list(self, stage: str, route: Route, spans: list[Span]) -> list[Span]:
