@@ -41,7 +41,7 @@ def clashes(problem: Problem, scheme: Scheme) -> Iterator[Clash]:
             for answer in by_wrong_formulas(graph, acceptance.keys, stage)
             if answer.screened
         ]
-        yield from _at_stage(acceptance, stage, exactly, acceptance.near_range(stage))
+        yield from _at_stage(acceptance, stage, exactly, [acceptance.near_range(stage)])
         yield from _passing_as_short(acceptance, stage, exactly)
     # A student who has the output in front of them does not work through the table.
     if problem.printed and problem.table:
@@ -56,17 +56,19 @@ def clashes(problem: Problem, scheme: Scheme) -> Iterator[Clash]:
             for branch in trail.through(variant.formula, stage)
         ]
         clear = all(acceptance.out_of_reach(stage, span) for _, span in with_rounding)
-        accepted = acceptance.near_range(stage) if clear else _sound_or_near(acceptance, stage)
+        accepted = [acceptance.near_range(stage)]
+        if not clear:
+            accepted = [_sound_or_near(acceptance, stage), *_by_other_formulas(acceptance, stage)]
         yield from _at_stage(acceptance, stage, with_rounding, accepted)
 
 
 def _at_stage(
-    acceptance: Acceptance, stage: str, results: list[tuple[str, Span]], accepted: Span
+    acceptance: Acceptance, stage: str, results: list[tuple[str, Span]], accepted: list[Span]
 ) -> Iterator[Clash]:
     allowance = acceptance.scheme.precision_of(stage).allowance
     unit = allowance(acceptance.keys[stage])
     for mistake, span in results:
-        if span.gap_to(accepted) <= unit * 1.001:
+        if any(span.gap_to(each) <= unit * 1.001 for each in accepted):
             yield Clash(mistake, stage)
     widest = 2 * max((allowance(span.low) for _, span in results), default=0.0)
     for (one, span), (other, other_span) in combinations(results, 2):
@@ -113,11 +115,17 @@ def _in_the_dataset(acceptance: Acceptance) -> Iterator[Clash]:
 
 
 def _sound_or_near(acceptance: Acceptance, stage: str) -> Span:
-    """A span that holds every correct answer, whichever line the student goes on with."""
+    """A span that holds all that the usual formulas give, whichever line the student uses."""
     return span_of((*acceptance.sound_bounds(stage), *acceptance.near_range(stage)))
+
+
+def _by_other_formulas(acceptance: Acceptance, stage: str) -> list[Span]:
+    """The other correct answers. They are kept apart, since nothing between them is correct."""
+    return [Span(float(low), float(high)) for low, high in acceptance.rearranged_answers(stage)]
 
 
 def _clear_of_sound_work(acceptance: Acceptance, stage: str, span: Span) -> bool:
     """The student's own rounding can move a value by as much as the sound range is wide."""
     sound = _sound_or_near(acceptance, stage)
-    return bool(span.gap_to(sound) > sound.width)
+    correct = [sound, *_by_other_formulas(acceptance, stage)]
+    return all(span.gap_to(each) > sound.width for each in correct)

@@ -91,7 +91,7 @@ class Acceptance:
         near = low - 10 * unit <= reading.value <= high + 10 * unit
         if near and any(_holds(span, reading) for span in self._sound_answers(stage)):
             return True
-        return any(_holds(span, reading) for span in self._rearranged_answers(stage))
+        return any(_holds(span, reading) for span in self.rearranged_answers(stage))
 
     def out_of_reach(self, stage: str, span: Span) -> bool:
         """Whether values are too far from the key to need the exact range worked out.
@@ -129,7 +129,7 @@ class Acceptance:
 
     def accepted_ranges(self, stage: str) -> list[Span]:
         """Everything that is correct, in order. It is one range unless rounding is magnified."""
-        answers = self._sound_answers(stage) + self._rearranged_answers(stage)
+        answers = self._sound_answers(stage) + self.rearranged_answers(stage)
         sound = (Span(float(low), float(high)) for low, high in answers)
         return joined_spans([self.near_range(stage), *sound, *self._coarsely_printed(stage)])
 
@@ -205,7 +205,8 @@ class Acceptance:
             )
         return found
 
-    def _rearranged_answers(self, stage: str) -> list[Span]:
+    def rearranged_answers(self, stage: str) -> list[Span]:
+        """The answers from other books' formulas, which may lie outside the sound bounds."""
         if not self.graph.stages[stage].rearranged:
             return []
         results = rearranged_results(self._sound_range(), self.keys, stage)
