@@ -131,10 +131,15 @@ class SoundResults:
         Three-figure values, mixed with ones that stayed in the calculator, give nearly every
         number between their extremes. Only a sheet that shows such rounding gets all that room.
         """
-        # Far from 0, a slope's spare digits would let a value on the line be almost anything.
-        on_the_line = self._graph.stages[stage].sensitivity != "magnified"
-        if not self._scheme.precision.is_coarse or (on_the_line and is_far_from_zero(self._keys)):
+        if not self._scheme.precision.is_coarse:
             return []
+        on_the_line = self._graph.stages[stage].sensitivity != "magnified"
+        if on_the_line and is_far_from_zero(self._keys):
+            # A slope's spare digits would let a value on the line be almost anything, so a line
+            # that was given goes as a pair. With none, any sound slope may be used throughout.
+            from_a_line = "intercept" in self._graph.upstream[stage]
+            gave_none = self._bounds.typed.keys().isdisjoint(COEFFICIENTS)
+            return self._near_the_key(stage, spans) if from_a_line and gave_none else []
         return spans if self._rounds_on_the_way(stage) else self._near_the_key(stage, spans)
 
     def _rounds_on_the_way(self, stage: str) -> bool:

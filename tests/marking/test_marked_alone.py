@@ -67,8 +67,9 @@ def test_a_line_of_three_figures_may_be_used_as_it_was_typed():
     assert not accepts("prediction", "75.0")
 
 
-def test_with_years_a_residual_may_come_from_a_rounded_mean():
-    # The key is 20.45. The mean year is 2009.375, and 2009.38 makes the fitted value 135.57.
+def test_with_years_a_residual_may_come_from_any_sound_slope():
+    # The key is 20.48, from the slope −3.7398. Rounding on the way gives slopes down to −3.755, and
+    # with −3.7424 and the mean year as 2009.38, the fitted value is 135.57.
     problem = Problem(
         (1996, 2002, 2004, 2008, 2013, 2014, 2017, 2021),
         (156, 126, 72, 81, 93, 44, 42, 70),
@@ -78,6 +79,9 @@ def test_with_years_a_residual_may_come_from_a_rounded_mean():
     precision = Precision(decimals=2)
     assert by_grade(problem, answers, precision=precision)
     assert in_quiz(problem, *answers, precision=precision)("residual", "20.43")
+    assert by_grade(problem, {"residual": "20.43"}, precision=precision)
+    for between in ("19.5", "21.5", "30"):
+        assert not by_grade(problem, {"residual": between}, precision=precision)
 
 
 def test_an_r_with_one_more_digit_gives_an_sse_between_the_windows():
