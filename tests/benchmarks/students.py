@@ -296,7 +296,8 @@ class Working(inference.InferenceSteps):
             correction = self[f"sum_{u}"] * self[f"sum_{v}"] / self.n
             # It is as large as a total, and is kept as one.
             correction = self._rounded("sum_xy", correction, self.habits.cells, self.habits.ties)
-            return self[f"sum_{u}{v}"] - correction
+            # Floats would make 880.714 into 880.71399…, which is then cut to the wrong digit.
+            return float(Decimal(str(self[f"sum_{u}{v}"])) - Decimal(str(correction)))
         means = self.unrounded(f"mean_{u}") * self.unrounded(f"mean_{v}")
         return self[f"sum_{u}{v}"] - self.n * means
 
