@@ -71,7 +71,9 @@ def test_a_teachers_status_stays(canvas, penalising, status, score, meanwhile):
 
 
 @pytest.mark.parametrize(
-    "decision", ["days_late = 0", "score = 5", f"due = {TWO_DAYS_LATE.isoformat()}"]
+    "decision",
+    ["days_late = 0", "score = 5", f"due = {TWO_DAYS_LATE.isoformat()}"],
+    ids=["days_late", "score", "due"],  # the date moves, and each worker must see the same names
 )
 def test_a_decision_made_here_is_not_undone_by_the_lms(lms, penalising, request, decision):
     course = penalising(lms, f'students."{INES.email}".{decision}')
