@@ -110,7 +110,8 @@ def _drawn(
         spare = [each.problems[at] for each in issued if each.spare]
         by_exercise.append(admit_all(generator, draws, theirs, spare))
     names, new = NameRegistry(issued), []
-    for (person, own_seed), admitted in zip(seeded, zip(*by_exercise, strict=True), strict=True):
+    for place, (person, own_seed) in enumerate(seeded):
+        admitted = tuple(problems[place] for problems in by_exercise)
         code = names.code(own_seed, admitted)
         new.append(Student(person, code, admitted, names.stem(person.id, code)))
     return new
