@@ -110,13 +110,14 @@ class SoundResults:
         found += self._from_points(stage, route, self._written_at, widest)
         if not lines and self._graph.upstream[stage].isdisjoint(self._wrong):
             found += self._too_many_to_list(stage, route, from_ranges)
-            # The last value may have stayed in the calculator. That is allowed for so long as it
-            # does not fill the range up again.
-            more = self._from_points(stage, route, self._unrounded_at, widest)
+            # The last value, or the one before it, may have stayed in the calculator. That is
+            # allowed for so long as it does not fill the range up again.
             unit = self._bounds.number(self._unit(stage))
-            covered = joined_spans(Span(low, high + unit) for low, high in more)
-            if sum(span.width for span in covered) <= self._widest(stage):
-                found += more
+            for points in (self._unrounded_at, self._from_fuller_digits):
+                more = self._from_points(stage, route, points, widest)
+                covered = joined_spans(Span(low, high + unit) for low, high in more)
+                if sum(span.width for span in covered) <= self._widest(stage):
+                    found += more
         return found
 
     def _with_rounded_residuals(self, sse: Span) -> Span:
@@ -315,6 +316,19 @@ class SoundResults:
             found = self._behind_typed(stage, found)
         finer = (each for span in found for each in self._one_place_finer(stage, span.low))
         return list(dict.fromkeys([*self._written_at(node), *found, *map(point, finer)]))
+
+    def _from_fuller_digits(self, node: str) -> list[Span]:
+        """What is written down after one step from the digits behind the student's answers."""
+        stage, found = self._graph.stage_of[node], []
+        for formula, nodes in self._bounds.routes(node):
+            from_answers = all(each in self._bounds.typed for each in nodes)
+            if from_answers and not uses_line(formula):
+                found += self._applied(stage, formula, list(map(self._range_of, nodes)), [])
+        ends = sorted({end for span in found for end in span})
+        written = [point(each) for end in ends for each in self._bounds.roundings(stage, end)]
+        if stage in self._bounds.typed:
+            written = self._behind_typed(stage, written)
+        return list(dict.fromkeys(written))
 
     def _one_place_finer(self, stage: str, value: Number) -> tuple[Number, Number]:
         return neighbours(value, self._bounds.carried_places(stage, value) + 1)

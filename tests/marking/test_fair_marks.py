@@ -290,3 +290,11 @@ def test_a_sound_last_step_follows_from_an_unexplained_value(problem, sheet, ast
     last = before.split()[-1]
     assert mark(sheet, problem).stages[last].verdict == "follow_through"
     assert mark(f"{before}={astray}", problem).stages[last].verdict != "follow_through"
+
+
+def test_sse_may_come_from_an_r_squared_that_came_from_the_digits_behind_r():
+    # r is 0.95049, cut to 0.9504. Its square is cut to 0.9034, and 1742 × 0.0966 is 168.2772.
+    problem = Problem((11863, 14281, 18813, 51444, 74491, 82076), (42, 55, 62, 72, 90, 87))
+    before = "sd_x=31511.91051 sd_y=18.665 r=0.9504 slope=0.000563"
+    assert mark(f"{before} sse=168.2772 r_squared=0.9034", problem).stages["sse"].credit == 1
+    assert mark(f"{before} sse=169.4 r_squared=0.9034", problem).stages["sse"].credit < 1
