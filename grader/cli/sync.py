@@ -14,7 +14,8 @@ from grader.errors import InstructorError
 from grader.folder import RESULTS
 from grader.grading.returning import sync as workflow
 from grader.grading.returning.posting import MarkChange, PostingReport
-from grader.grading.returning.uploads import UploadOptions, named
+from grader.grading.returning.uploads import UploadOptions
+from grader.grading.review.items import named
 from grader.lms import tokens
 from grader.lms.connection import Connection
 from grader.rendering.json_entries import review_entry

@@ -19,8 +19,8 @@ from grader.grading.returning.posting import (
     post_marks,
     record_delivered,
 )
-from grader.grading.returning.uploads import UploadOptions, named
-from grader.grading.review.items import who
+from grader.grading.returning.uploads import UploadOptions
+from grader.grading.review.items import named, who
 from grader.lms.connection import Connection, LmsPage
 from grader.lms.fetched import Fetched, fetch
 from grader.lms.systems import page_at

@@ -1,7 +1,7 @@
 """The files that take marks and feedback back to the LMS. Only final marks go into them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from grader.grading.returning.gradebook_age import HOURS_FRESH, is_outdated
 from grader.grading.returning.gradebooks import GradebookTarget, gradebook_reference
 from grader.grading.returning.own_marks import MarkToFile, OwnMarks
 from grader.grading.returning.upload_signs import CommentSigns
-from grader.grading.review.items import who
+from grader.grading.review.items import named, who
 from grader.grading.review.lms_marks import MarkRulings
 from grader.lms.columns import cell_at
 from grader.lms.comments import merged_comment
@@ -34,7 +34,6 @@ from grader.store.submissions import fingerprint
 
 # By student: every line that we have put in a comment, to tell ours from a teacher's.
 _COMMENT_LINES = Notes("comment_lines", list[str])
-_MOST_NAMED = 20
 
 _KEPT = "Marks entered in the LMS are kept (--overwrite replaces them):"
 _ASKED = "These are left out until you say, under review, whether the LMS's mark is to stay:"
@@ -461,9 +460,3 @@ def _work(outcome: Outcome) -> str:
 
 def _systems_used(outcomes: list[Outcome]) -> set[str]:
     return {sent.system for each in outcomes for sent in each.submissions if sent.account}
-
-
-def named(names: Sequence[str]) -> str:
-    """A list of students for a message, cut short if it is long."""
-    more = len(names) - _MOST_NAMED
-    return "; ".join(names[:_MOST_NAMED]) + (f"; and {more} more" if more > 0 else "")

@@ -10,6 +10,8 @@ from grader.store.outcomes import Action, Review, ReviewKind, with_names
 from grader.store.records import Student, Submission
 from grader.store.submissions import Stored, fingerprint, joint_reference
 
+_MOST_NAMED = 20
+
 
 def item(
     kind: ReviewKind,
@@ -48,6 +50,12 @@ def about(
 
 def who(student: Student) -> str:
     return student.person.name_and_id
+
+
+def named(names: Sequence[str]) -> str:
+    """A list of students for a message, cut short if it is long."""
+    more = len(names) - _MOST_NAMED
+    return "; ".join(names[:_MOST_NAMED]) + (f"; and {more} more" if more > 0 else "")
 
 
 def accept(attempt: Attempt, purpose: str = "to keep the marks as they stand") -> Action:

@@ -7,13 +7,11 @@ from msgspec.structs import replace
 
 from grader.authoring.settings import FileRuling, Settings
 from grader.grading.marked_class import MarkedClass
-from grader.grading.review.items import item, who
+from grader.grading.review.items import item, named, who
 from grader.lms.gradebook import as_points
 from grader.store.lms_marks import MarksInDoubt
 from grader.store.outcomes import NAMED_STUDENT, Action, ClassResults, Review
 from grader.store.records import Student
-
-_MOST_NAMED = 20
 
 
 class MarkRulings:
@@ -72,11 +70,9 @@ def _item(doubts: MarksInDoubt, rivals: list[RivalMarks]) -> Review:
     students = [each.student for each in rivals]
     question = max(each.question for each in doubts.marks.values())
     listed = [f"{who(e.student)}: {e.theirs or 'none'} there, {e.ours:g} here" for e in rivals]
-    if (more := len(listed) - _MOST_NAMED) > 0:
-        listed[_MOST_NAMED:] = [f"and {more} more"]
     reason = (
         "A teacher may have set or cleared these marks in the LMS, or else an upload file did not "
-        f"go in. {'; '.join(listed)}."
+        f"go in. {named(listed)}."
     )
     file, everyone = ("files", doubts.gradebook), {each.person.id: question for each in students}
     actions = [

@@ -10,8 +10,8 @@ from flask import Response, current_app, flash, render_template, request, url_fo
 
 from grader.errors import GraderError, InstructorError, describe
 from grader.grading.returning import sync as workflow
-from grader.grading.returning.uploads import UploadOptions, named
-from grader.grading.review.items import who
+from grader.grading.returning.uploads import UploadOptions
+from grader.grading.review.items import named, who
 from grader.lms import tokens
 from grader.lms.connection import Connection, LmsPage
 from grader.lms.systems import SYSTEMS, connect, lms_named
