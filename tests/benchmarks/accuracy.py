@@ -283,12 +283,17 @@ def unasked_step(student):
     return {UNASKED: fault.name in student.names}
 
 
-def random_value(student):
+def _draw_invented(student):
+    """An asked stage, and the fault of a random value there. That is None if no value will do."""
     stage = student.rng.choice(student.ask)
     value = student.random_value(stage, student.key[stage])
-    if value is None:
+    return stage, None if value is None else invented(stage, value)
+
+
+def random_value(student):
+    stage, fault = _draw_invented(student)
+    if fault is None:
         return {}
-    fault = invented(stage, value)
     typed = student.answers(fault)
     if student.rng.random() < 0.5:
         typed = student.answers() | {stage: typed[stage]}
@@ -300,11 +305,9 @@ def random_value(student):
 
 
 def after_a_wrong_value(student):
-    stage = student.rng.choice(student.ask)
-    value = student.random_value(stage, student.key[stage])
-    if value is None:
+    _, fault = _draw_invented(student)
+    if fault is None:
         return {}
-    fault = invented(stage, value)
     working = student.work(fault)
     typed = working.answers(student.ask)
     if not all(is_possible(*worked, student.problem) for worked in working.worked.items()):
@@ -505,6 +508,17 @@ def table(rows):
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
+def report_misses(rows, most, targets_missed):
+    """Print so many cases for each cell, then the targets. Returns whether any was missed."""
+    for row, tallies in rows.items():
+        for tally in tallies.values():
+            for replay in tally.misses[:most]:
+                print(f"\n# {row}\n{replay}")
+    for row in targets_missed:
+        print(f"\nTarget missed: {row}")
+    return bool(targets_missed)
+
+
 def _measure_column(seed, students, column):
     rows = measure(seed, students, columns=[column])
     rows |= measure(seed, max(1, students // 10), OTHER_TRIALS, [column])
@@ -525,13 +539,7 @@ def main():
             for row, tally in tallies.items():
                 rows[row][column] = tally
     print(table(rows))
-    for row, tallies in rows.items():
-        for tally in tallies.values():
-            for replay in tally.misses[: options.show]:
-                print(f"\n# {row}\n{replay}")
-    for row in missed(rows):
-        print(f"\nTarget missed: {row}")
-    return bool(missed(rows))
+    return report_misses(rows, options.show, missed(rows))
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ from grader.rendering.exercise_text import ExerciseText
 from grader.rendering.key_table import answer_cells
 from grader.rendering.maths.numerals import Numerals
 from grader.rendering.templates import Templates
-from tests.benchmarks.accuracy import Student, Tally, guesses, overall
+from tests.benchmarks.accuracy import Student, Tally, guesses, overall, report_misses
 from tests.benchmarks.classes import COLUMNS
 from tests.benchmarks.faults import draw_starred
 from tests.benchmarks.students import ALL_STEPS, Instruction, draw_habits
@@ -205,13 +205,8 @@ def main():
     print(f"Seed {options.seed}\n", flush=True)
     rows = measure(options.seed, options.datasets, options.students)
     print(table(rows))
-    for row in (AS_TOLD, AS_ON_PAPER, SHORT, QUIZ_MISTAKE, CHECKED):
-        for tally in rows[row].values():
-            for replay in tally.misses[: options.show]:
-                print(f"\n# {row}\n{replay}")
-    for row in missed(rows):
-        print(f"\nTarget missed: {row}")
-    return bool(missed(rows))
+    shown = {row: rows[row] for row in (AS_TOLD, AS_ON_PAPER, SHORT, QUIZ_MISTAKE, CHECKED)}
+    return report_misses(shown, options.show, missed(rows))
 
 
 if __name__ == "__main__":

@@ -60,6 +60,7 @@ from tests.benchmarks.accuracy import (
     SOUND,
     TARGETS,
     Tally,
+    report_misses,
 )
 from tests.benchmarks.faults import SLIPS, is_slip
 from tests.benchmarks.students import asked_places, places_for_figures, unit, written
@@ -580,16 +581,10 @@ def main():
         cells = (str(tallies[column]).partition(" of ")[0] for column in COLUMNS)
         lines.append([row, f"{100 * TARGETS[row]:g}%", str(totals[row]), *cells])
     print("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
-    for row, tallies in rows.items():
-        for tally in tallies.values():
-            for replay in tally.misses[: options.show]:
-                print(f"\n# {row}\n{replay}")
     missed = [row for row in ROWS if totals[row].rate < TARGETS[row] - 1e-12]
     for row, target in COLUMN_TARGETS.items():
         missed += (f"{row} ({name})" for name, tally in rows[row].items() if tally.rate < target)
-    for row in missed:
-        print(f"\nTarget missed: {row}")
-    return bool(missed)
+    return report_misses(rows, options.show, missed)
 
 
 if __name__ == "__main__":
