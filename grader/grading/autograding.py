@@ -10,8 +10,9 @@ from grader.errors import StudentError
 from grader.files.answers import Pairs
 from grader.grading.answers import by_label, possible_answers
 from grader.grading.attempts import Attempt
+from grader.grading.lateness import LmsTerms
 from grader.grading.outcomes import Marker, StudentResult, fix_choices, student_result
-from grader.grading.policy import LmsTerms, Policy
+from grader.grading.policy import Policy
 from grader.grading.sheet_marks import mark_sheet
 from grader.lms.gradescope import EarlierUpload, Metadata, Results, Test, Uploads
 from grader.marking.results import ProblemMarks

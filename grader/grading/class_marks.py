@@ -16,8 +16,9 @@ from grader.grading.attempts import Attempt, attempts_of
 from grader.grading.classmates import Classmates
 from grader.grading.intake.by_student import UnmatchedSubmission, assign
 from grader.grading.intake.identify import Matcher, account_key
+from grader.grading.lateness import LmsTerms
 from grader.grading.outcomes import KnownMarks, Marker, StudentResult, fix_choices, student_result
-from grader.grading.policy import LmsTerms, Policy
+from grader.grading.policy import Policy
 from grader.grading.review import items as review
 from grader.grading.review.file_doubts import FileDoubts, StudentWork
 from grader.grading.sheet_marks import mark_sheet, process_marker

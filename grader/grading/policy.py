@@ -12,13 +12,11 @@ from typing import Literal
 from grader.authoring.settings import FeedbackLevel
 from grader.grading.attempts import Attempt
 from grader.grading.fixed_choices import FixedChoices
-from grader.grading.lateness import Lateness, LmsTerms
+from grader.grading.lateness import Lateness
 from grader.parsing.labels import QuestionKey
 from grader.store.history import FeedbackShown
 from grader.store.outcomes import Withheld
 from grader.store.records import Student
-
-__all__ = ["Closure", "LmsTerms", "Policy"]
 
 Closure = Literal["released", "solution_seen", "past_due", "no_attempts"]
 

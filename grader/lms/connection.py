@@ -60,7 +60,7 @@ class HeldFile(NamedTuple):
     size: int = 0
 
 
-class Lateness(NamedTuple):
+class LmsLateness(NamedTuple):
     """What an LMS's own late penalty goes by, for one student."""
 
     due: datetime
@@ -95,7 +95,7 @@ class HeldMark(NamedTuple):
     # The LMS's word for how far marking has got, which has to be sent back as it is.
     state: str = ""
     # None where no penalty can be taken. `Connection.held` need give it only if it `sets_lateness`.
-    lateness: Lateness | None = None
+    lateness: LmsLateness | None = None
 
 
 class FetchedAttempt(NamedTuple):

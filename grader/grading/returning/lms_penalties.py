@@ -13,7 +13,7 @@ from grader.folder import AssignmentFolder
 from grader.grading.attempts import Attempt
 from grader.grading.outcomes import StudentResult
 from grader.grading.policy import Policy
-from grader.lms.connection import Connection, Lateness, LmsAssignment, Posting, seconds_late
+from grader.lms.connection import Connection, LmsAssignment, LmsLateness, Posting, seconds_late
 from grader.store.database import Database, as_json
 from grader.store.notes import Notes
 from grader.store.records import Student
@@ -46,7 +46,7 @@ class LmsPenalties:
         self._assignment = assignment
         self._system = connection.page.system
 
-    def fit(self, result: StudentResult, posting: Posting, held: Lateness | None) -> Fitted:
+    def fit(self, result: StudentResult, posting: Posting, held: LmsLateness | None) -> Fitted:
         if held is None or not posting.score:
             return Fitted()
         key = _key(self._connection.page.url, posting.student)
@@ -72,7 +72,7 @@ class LmsPenalties:
             "no penalty from it"
         )
 
-    def _seconds(self, student: Student, attempt: Attempt, held: Lateness) -> int:
+    def _seconds(self, student: Student, attempt: Attempt, held: LmsLateness) -> int:
         """How late it is. A date in assignment.toml can put off the LMS's, and do no more."""
         terms = self._policy.terms(student)
         if attempt.time and attempt.time.tzinfo and not attempt.guessed and terms.days_late is None:
@@ -107,7 +107,7 @@ class LmsPenalties:
 
 
 def record_lateness(
-    database: Database, destination: str, postings: Iterable[tuple[Posting, Lateness | None]]
+    database: Database, destination: str, postings: Iterable[tuple[Posting, LmsLateness | None]]
 ) -> None:
     """Do this before posting. If a post fails, what the LMS held stays ours too."""
     for posting, held in postings:

@@ -145,7 +145,8 @@ def changed_total(policy: Policy, student: Student) -> Iterator[Review]:
 
 def changed_due(policy: Policy, student: Student, attempt: Attempt) -> Iterator[Review]:
     """Two days late was counted from a due date, and an extension should not leave it standing."""
-    due, days = policy.terms(student).due, policy.terms(student).days_late
+    terms = policy.terms(student)
+    due, days = terms.due, terms.days_late
     if not (due and days and policy.settings.late.per_day):
         return
     first_set = dict(policy.facts.set_days.get(student.person.id, ()))

@@ -23,8 +23,8 @@ from grader.lms.connection import (
     FetchedAttempt,
     HeldFile,
     HeldMark,
-    Lateness,
     LmsAssignment,
+    LmsLateness,
     LmsPage,
     LmsPenalty,
     LmsRefusal,
@@ -390,13 +390,13 @@ def _held(submission: _Submission) -> HeldMark:
     )
 
 
-def _lateness(submission: _Submission) -> Lateness | None:
+def _lateness(submission: _Submission) -> LmsLateness | None:
     """A status outranks the times, until the next attempt clears it. Only Late has a penalty."""
     due, time = submission.cached_due_date, submission.submitted_at
     if due is None or submission.custom_grade_status_id:
         return None
     if submission.late_policy_status == "late":
-        return Lateness(due, int(submission.seconds_late or 0), overruled=True)
+        return LmsLateness(due, int(submission.seconds_late or 0), overruled=True)
     if submission.late_policy_status or time is None:
         return None
-    return Lateness(due, seconds_late(time, due))
+    return LmsLateness(due, seconds_late(time, due))

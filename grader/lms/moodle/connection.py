@@ -17,8 +17,8 @@ from grader.lms.connection import (
     FetchedAttempt,
     HeldFile,
     HeldMark,
-    Lateness,
     LmsAssignment,
+    LmsLateness,
     LmsPage,
     LmsRefusal,
     Participant,
@@ -238,7 +238,7 @@ class MoodleConnection(Connection):
             # A mark reaches the gradebook only on the latest attempt, whose time then counts.
             until = _time(max(due, extension))
             mark = mark._replace(
-                lateness=Lateness(until, seconds_late(_time(latest.timemodified), until))
+                lateness=LmsLateness(until, seconds_late(_time(latest.timemodified), until))
             )
         refusal = _REOPENED if latest and latest.status == "reopened" else ""
         if item := self._locked_item(self._gradebook[user]):
